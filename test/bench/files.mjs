@@ -1,12 +1,11 @@
 // `npm run bench:files -- [--runs 3] [--rows 1000000] [--times 10]`: the `bulk` workload's records as one CSV file, beside the same
 // records as JSON from the API and beside DuckDB's own copy of the file to Parquet; then the memory of a file `times` as large.
-import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { inFolder, measure, typical } from "./measure.mjs";
+import { inFolder, measure, measureLoad, succeeded, typical } from "./measure.mjs";
 
 const here = (name) => join(import.meta.dirname, name);
 const option = (value) => ({ type: "string", default: value });
@@ -33,22 +32,8 @@ async function writeCsv(path, base, copies) {
   }
 }
 
-function succeeded(result) {
-  assert.equal(result.code, 0, result.stderr);
-  return result;
-}
-
-function load(document, base, expected) {
-  return inFolder(async (cwd) => {
-    const env = { ...process.env, PENSTOCK_HOME: join(cwd, "home"), PENSTOCK_ALLOW_HOSTS: new URL(base).host };
-    const command = (...args) => [process.execPath, here("../../dist/penstock.cjs"), ...args, "-o", "json"];
-    writeFileSync(join(cwd, "document.json"), JSON.stringify(document));
-    const result = succeeded(await measure(command("run", "-f", "document.json"), { cwd, env }));
-    const sql = "select count(*) as rows, sum(quantity)::bigint as sum from bulk.orders";
-    assert.deepEqual(JSON.parse(succeeded(await measure(command("query", sql), { cwd, env })).stdout), [expected]);
-    return result;
-  });
-}
+const sql = "select count(*) as rows, sum(quantity)::bigint as sum from bulk.orders";
+const load = (document, base, expected) => measureLoad(document, base, { sql, expected: [expected] });
 
 const api = spawn(process.execPath, [here("api.mjs"), "--rows", String(rows)], { stdio: ["ignore", "pipe", "inherit"] });
 try {

@@ -1,11 +1,14 @@
 // Times whole processes, with GNU time for their processor time and peak memory.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { findProgram } from "../../scripts/programs.mjs";
+
+const CLI = join(import.meta.dirname, "../../dist/penstock.cjs");
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -39,4 +42,21 @@ export function measure(command, options = {}) {
 /** The medians of several measurements of one thing. */
 export function typical(runs) {
   return Object.fromEntries(["seconds", "cpu", "megabytes"].map((name) => [name, median(runs.map((run) => run[name]))]));
+}
+
+export function succeeded(result) {
+  assert.equal(result.code, 0, result.stderr);
+  return result;
+}
+
+/** Measures `penstock run` of a document in an empty home, and checks that a query then gives the expected rows. */
+export function measureLoad(document, base, { sql, expected }) {
+  return inFolder(async (cwd) => {
+    const options = { cwd, env: { ...process.env, PENSTOCK_HOME: join(cwd, "home"), PENSTOCK_ALLOW_HOSTS: new URL(base).host } };
+    const cli = async (...args) => succeeded(await measure([process.execPath, CLI, ...args, "-o", "json"], options));
+    writeFileSync(join(cwd, "document.json"), JSON.stringify(document));
+    const result = await cli("run", "-f", "document.json");
+    assert.deepEqual(JSON.parse((await cli("query", sql)).stdout), expected);
+    return result;
+  });
 }

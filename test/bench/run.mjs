@@ -2,16 +2,15 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { inFolder, measure, typical } from "./measure.mjs";
+import { inFolder, measure, measureLoad, succeeded, typical } from "./measure.mjs";
 
 const WORKLOADS = ["bulk", "paged", "fanout", "limited", "reports"];
 const CANNOT = 3;
 const here = (name) => join(import.meta.dirname, name);
-const CLI = here("../../dist/penstock.cjs");
 const option = (value) => ({ type: "string", default: value });
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -23,11 +22,6 @@ const { values, positionals } = parseArgs({
   },
 });
 
-function succeeded(result) {
-  assert.equal(result.code, 0, result.stderr);
-  return result;
-}
-
 async function floor(base, workload, expected) {
   const result = succeeded(await measure([process.execPath, here("floor.mjs"), base, workload]));
   assert.equal(Number(result.stdout), expected.rows);
@@ -35,19 +29,9 @@ async function floor(base, workload, expected) {
 }
 
 function penstock(base, workload, expected) {
-  return inFolder(async (cwd) => {
-    const options = { cwd, env: { ...process.env, PENSTOCK_HOME: join(cwd, "home"), PENSTOCK_ALLOW_HOSTS: new URL(base).host } };
-    const cli = async (...args) => succeeded(await measure([process.execPath, CLI, ...args, "-o", "json"], options));
-    const manifest = JSON.parse(readFileSync(here(`workloads/${workload}.json`), "utf8"));
-    writeFileSync(join(cwd, "manifest.json"), JSON.stringify({ ...manifest, baseUrl: base }));
-    const result = await cli("run", "-f", "manifest.json");
-    const loaded = await cli(
-      "query",
-      `select count(*) as rows, sum(quantity)::bigint as "sumOfQuantity" from ${workload}.orders`,
-    );
-    assert.deepEqual(JSON.parse(loaded.stdout), [expected]);
-    return result;
-  });
+  const manifest = JSON.parse(readFileSync(here(`workloads/${workload}.json`), "utf8"));
+  const sql = `select count(*) as rows, sum(quantity)::bigint as "sumOfQuantity" from ${workload}.orders`;
+  return measureLoad({ ...manifest, baseUrl: base }, base, { sql, expected: [expected] });
 }
 
 const peer = (command) => (base, workload, expected) =>
