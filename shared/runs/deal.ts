@@ -25,6 +25,12 @@ function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }
 
+/** Gives each worker as many batches as the next, so that none is left to read the last one alone. */
+function batchSize(pieces: number, workers: number, width: number, most: number): number {
+  const batches = workers * Math.ceil(pieces / (workers * most));
+  return Math.min(most, Math.max(width, Math.ceil(pieces / batches)));
+}
+
 export async function batchOf(platform: Platform, ref: RunRef, place: Omit<Placed, "piece">, pieces: Piece[]): Promise<Batch> {
   return { node: place.node, account: place.account, pieces: await pack(platform, runPrefix(ref), pieces) };
 }
@@ -56,7 +62,7 @@ export async function deal(
   const ready = placed.filter(({ piece }) => piece.pollAt === undefined);
   const groups = groupBy(ready, ({ node, account }) => JSON.stringify([node, account]));
   const workers = Math.ceil(capacity / width);
-  const batches = groups.flatMap((group) => chunks(group, Math.min(batch, Math.max(width, Math.ceil(group.length / workers)))));
+  const batches = groups.flatMap((group) => chunks(group, batchSize(group.length, workers, width, batch)));
   let lanes = 0;
   for (let fed = 0; fed < capacity * SURPLUS && lanes < Math.min(batches.length, capacity); lanes++) {
     fed += Math.min(width, batches[lanes]?.length ?? 0);

@@ -47,6 +47,8 @@ const LEASE_SLACK_MS = 1_000;
 const HORIZON_MS = 2_000;
 const MAX_RUNS = 100;
 const TURN_MS = 2_000;
+/** A holder keeps slots that it has no use for only up to this many, so that a newcomer need not wait for them to be handed back. */
+const SLOTS_IN_HAND = 32;
 const KEEP_MS = 86_400_000;
 /** The longest that a request is thought to take to reach the server. */
 export const MAX_TRANSIT_MS = 60;
@@ -66,6 +68,8 @@ export class Grant {
   holders = 1;
   /** Whether asking again at once could bring more seats. */
   hasMore = true;
+  /** Whether wanting more slots could bring them at once. */
+  hasMoreSlots = false;
 
   readonly #platform: Pick<Platform, "store" | "presence">;
   readonly #key: Key;
@@ -162,9 +166,11 @@ export class Grant {
     const shareOf = (total: number, kind: 0 | 1, want: number): number =>
       fairShares(total, others.map(({ wants }) => wants[kind]).toSpliced(place, 0, want), turn)[place] as number;
 
-    const wantSlots = others.length === 0 ? concurrency : Math.min(concurrency, rounded(demand.slots));
+    const inHand = Math.min(concurrency, Math.max(SLOTS_IN_HAND, rounded(demand.slots)));
+    const wantSlots = others.length === 0 ? inHand : Math.min(concurrency, rounded(demand.slots));
     const unheld = concurrency - sum(others.map(({ slots }) => slots));
-    const slots = Math.max(0, Math.min(shareOf(concurrency, 0, wantSlots), unheld));
+    const offered = Math.max(0, Math.min(shareOf(concurrency, 0, wantSlots), unheld));
+    const slots = Math.min(offered, inHand);
     this.slots = Math.min(this.slots, slots);
     const { wantSeats, taken } = this.#shareSeats(others, pool, demand, now, (total, want) => shareOf(total, 1, want));
     return {
@@ -178,6 +184,7 @@ export class Grant {
       },
       take: () => {
         this.slots = slots;
+        this.hasMoreSlots = slots < offered;
         this.seats.addAll(taken);
       },
     };

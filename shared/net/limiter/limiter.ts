@@ -116,7 +116,8 @@ export class Limiter {
     const grant = this.#grant;
     const now = Date.now();
     const isOutOfSeats = this.#windowMs > 0 && grant.seats.earliest > now;
-    if (now >= grant.validUntil || (isOutOfSeats && grant.hasMore)) this.#sync();
+    const isOutOfSlots = this.#inFlight >= grant.slots && grant.slots < this.#adaptive.limit;
+    if (now >= grant.validUntil || (isOutOfSeats && grant.hasMore) || (isOutOfSlots && grant.hasMoreSlots)) this.#sync();
     else if (this.#closedUntil() > now) this.#sitOut(this.#closedUntil(), now);
     else if (isOutOfSeats) this.#wake(grant.seats.earliest, now, "the rate limit");
     else return this.#inFlight < Math.min(grant.slots, this.#adaptive.limit) && (this.#inFlight === 0 || !this.#isCrowded());

@@ -156,6 +156,17 @@ test("eight workers under a concurrency of 256 each go nearly as fast as one", a
   expect(took).toBeLessThan(8 * 1_500 * 1.1);
 });
 
+test("a worker that joins others finds slots at once, and a lone one can have them all", async () => {
+  const world = new World({ concurrency: 256 });
+  await world.until(Promise.all(range(0, 7).map((n) => sleep(n * 20).then(() => world.worker(`w${n}`).work(32, 1_000)))));
+  expect(Math.max(...world.arrivals)).toBeLessThan(7 * 20 + 50);
+
+  const alone = new World({ concurrency: 256 });
+  const { request } = alone.worker("a");
+  await alone.until(Promise.all(range(0, 255).map((n) => sleep(n / 4).then(() => request(1_000)))));
+  expect(Math.max(...alone.arrivals)).toBeLessThan(256 / 4 + 50);
+});
+
 test("one slot goes round among busy workers", async () => {
   const world = new World({ concurrency: 1 });
   for (const id of ["a", "b"]) world.worker(id).work(100_000, 100, 2);
