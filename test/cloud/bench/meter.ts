@@ -19,7 +19,9 @@ export async function meter(cloud, work, { cold = true } = {}) {
   }
   [services.calls, logs.lines] = [[], []];
   machines.executions.clear();
+  const began = performance.now();
   const result = await work();
+  const ms = performance.now() - began;
   await quiet(lambdas);
 
   const { calls } = services;
@@ -38,6 +40,7 @@ export async function meter(cloud, work, { cold = true } = {}) {
   };
   return {
     result,
+    ms,
     calls,
     counts: {
       invocations: invocations.length,

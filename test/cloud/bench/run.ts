@@ -1,5 +1,5 @@
 // Prices the benchmark's workloads on the rehearsal, and checks the targets.
-// Usage: npm run bench:cloud -- [PART...] [--upsert-rows 10000000]. The parts are the keys of PARTS.
+// Usage: npm run bench:cloud -- [PART...] [--upsert-rows 10000000] [--children 2048]. The parts are the keys of PARTS.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -13,13 +13,17 @@ import { CloudSandbox } from "../rehearsal/sandbox.ts";
 import { synthesiseForNow } from "../rehearsal/synthesise.ts";
 import { meter } from "./meter.ts";
 import { PRICES } from "./prices.ts";
+import { scaleOut } from "./scale-out.ts";
 import { startUp } from "./start-up.ts";
 
 const BENCH = join(import.meta.dirname, "../../bench");
 const MINUTES_A_MONTH = 730 * 60;
 /** A mapping keeps up to five long polls of 20 s open on an empty queue. */
 const IDLE_POLLS_A_MINUTE = 5 * 3;
-const options = { "upsert-rows": { type: "string", default: "10000000" } } as const;
+const options = {
+  "upsert-rows": { type: "string", default: "10000000" },
+  children: { type: "string", default: "2048" },
+} as const;
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const upsertRows = Number(values["upsert-rows"]);
 
@@ -29,7 +33,7 @@ async function startApi(rows) {
   return `${await once(child.stdout, "data")}`.trim();
 }
 
-const assembly = await synthesiseForNow();
+const assembly = await synthesiseForNow({ workers: 8, console: false });
 const [api, largeApi] = await Promise.all([1_000_000, upsertRows].map(startApi));
 const cloud = await Cloud.start(assembly, { workers: 6, allowHosts: [api, largeApi].map((url) => new URL(url).host) });
 const t = new CloudSandbox(cloud);
@@ -38,23 +42,25 @@ const table = {};
 const verdicts = [];
 let slot = Date.UTC(2026, 0, 1);
 
-function judge(what, value, target) {
-  verdicts.push(`${what}: ${+value.toPrecision(3)} (target: under ${+target.toPrecision(3)})${value < target ? "" : " MISSED"}`);
-  if (value >= target) process.exitCode = 1;
+function judge(what, value, target, side = "under") {
+  const isMet = side === "under" ? value < target : value >= target;
+  verdicts.push(`${what}: ${+value.toPrecision(3)} (target: ${side} ${+target.toPrecision(3)})${isMet ? "" : " MISSED"}`);
+  if (!isMet) process.exitCode = 1;
 }
 
-/** Runs a connector as a schedule would, with every function cold. */
-async function scheduledRun(label, document, parameters) {
+/** Runs a connector as a schedule would, with every function cold unless told otherwise. */
+async function scheduledRun(label, document, parameters, { cold = true } = {}) {
   const name = document.name.toLowerCase();
   await t.apply(document, connection(name, { connector: name, parameters, schedule: "0 * * * *" }));
   const schedule = await cloud.scheduler.find({ project: t.project, connection: name });
   slot += 3_600_000;
-  const measured = await meter(cloud, async () => {
+  const fire = async () => {
     cloud.services.events = [];
     await cloud.scheduler.fire(schedule, slot);
-    while (cloud.services.events.length === 0) await sleep(50);
+    while (cloud.services.events.length === 0) await sleep(10);
     return cloud.services.events[0].Detail;
-  });
+  };
+  const measured = await meter(cloud, fire, { cold });
   assert.equal(measured.result.status, "Completed", JSON.stringify(measured.result));
   if (label) table[label] = { rows: measured.result.out, ...measured.counts, $: +measured.total.toPrecision(2) };
   return measured;
@@ -111,13 +117,20 @@ async function start() {
   judge(`the worker's start, ms (empty process ${Math.round(empty)}, SDK ${Math.round(sdkLoad)})`, worker, 3 * empty + sdkLoad);
 }
 
+async function scale() {
+  const run = async (document) => (await scheduledRun(undefined, document, undefined, { cold: false })).ms;
+  const rows = await scaleOut(t, run, Number(values.children), [1, 2, 4, 8]);
+  console.table(rows.map((row) => ({ ...row, seconds: +row.seconds.toFixed(1), share: +row.share.toFixed(2) })));
+  judge("8 workers, share of linear gain", rows.at(-1).share, 0.8, "at least");
+}
+
 const workloads = ["bulk", "paged", "fanout", "limited", "reports"].map((name) => [name, () => workload(name)]);
-const PARTS = { start, idle, "nothing-new": nothingNew, ...Object.fromEntries(workloads), upsert };
+const PARTS = { start, idle, "nothing-new": nothingNew, ...Object.fromEntries(workloads), upsert, "scale-out": scale };
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   assert.ok(PARTS[name], `The parts are ${Object.keys(PARTS).join(", ")}.`);
   console.error(`Measuring ${name}`);
   await PARTS[name]();
 }
-console.table(table);
+if (Object.keys(table).length > 0) console.table(table);
 console.log(verdicts.join("\n"));
 process.exit();

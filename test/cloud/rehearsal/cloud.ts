@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN, apiGateway } from "./api-gateway.ts";
 import { startEmulators } from "./emulators.ts";
 import { Faults } from "./faults.ts";
@@ -11,7 +12,7 @@ import { Lambda } from "./lambda.ts";
 import { Logs } from "./logs.ts";
 import { awsEnvironment, serve } from "./loopback.ts";
 import { Machines } from "./machines.ts";
-import { feed } from "./mappings.ts";
+import { feed, LONG_POLL_SECONDS } from "./mappings.ts";
 import { reservePorts } from "./ports.ts";
 import { provision, publishDocuments } from "./provision.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -53,6 +54,7 @@ export class Cloud {
   }
 
   async #start(assembly, { workers = 4, allowHosts = [], environment, minuteMs, port }) {
+    this.workers = workers;
     setMaxListeners(0, this.signal);
     process.on("exit", this.close);
     const own = async (starting) => this.#parts[this.#parts.push(await starting) - 1];
@@ -71,13 +73,19 @@ export class Cloud {
     }
     await provision(this);
     await publishDocuments(this);
-    for (const mapping of this.template.all("AWS::Lambda::EventSourceMapping")) feed(this, mapping, workers);
+    for (const mapping of this.template.all("AWS::Lambda::EventSourceMapping")) feed(this, mapping);
     if (minuteMs) this.scheduler.keepRates(minuteMs);
   }
 
   /** What sends the command line's commands here, as an admin. */
   get cliEnvironment() {
     return { ...awsEnvironment(this.urls.services, ADMIN), PENSTOCK_ENDPOINT: this.template.outputs.AdminEndpoint };
+  }
+
+  /** Changes the most invocations at once for each queue, within the template's own limit. */
+  async scaleTo(workers) {
+    this.workers = workers;
+    await sleep(LONG_POLL_SECONDS * 1200);
   }
 
   get closed() {

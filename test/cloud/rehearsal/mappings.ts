@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 const DEFAULT_POLLERS = 2;
+export const LONG_POLL_SECONDS = 1;
 
-export function feed(cloud, mapping, most) {
+export function feed(cloud, mapping) {
   const { emulators, faults, signal } = cloud;
   const lambda = cloud.lambda(mapping.FunctionName);
   const QueueUrl = cloud.queueUrl(mapping.EventSourceArn);
@@ -34,14 +35,15 @@ export function feed(cloud, mapping, most) {
     }
   }
 
-  async function poll() {
-    const asked = { MaxNumberOfMessages: mapping.BatchSize, WaitTimeSeconds: 1, AttributeNames: ["All"] };
+  async function poll(place) {
+    const asked = { MaxNumberOfMessages: mapping.BatchSize, WaitTimeSeconds: LONG_POLL_SECONDS, AttributeNames: ["All"] };
     while (!signal.aborted) {
+      while (place >= cloud.workers) await sleep(100, undefined, { signal });
       const { Messages = [] } = await sqs("ReceiveMessage", asked);
       if (Messages.length > 0) await deliver(Messages);
     }
   }
 
-  const pollers = Math.min(most, mapping.ScalingConfig?.MaximumConcurrency ?? DEFAULT_POLLERS);
-  for (let poller = 0; poller < pollers; poller++) cloud.background(poll());
+  const pollers = mapping.ScalingConfig?.MaximumConcurrency ?? DEFAULT_POLLERS;
+  for (let place = 0; place < pollers; place++) cloud.background(poll(place));
 }
