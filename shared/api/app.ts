@@ -8,7 +8,8 @@ import { type Authentication, authenticate } from "./authenticate.ts";
 import { bodyOfError, type ErrorBody, STATUSES } from "./errors.ts";
 import type { OperationName } from "./groups.ts";
 import { invoke, loadOperation } from "./invoke.ts";
-import { MAX_BODY_BYTES } from "./limits.ts";
+import { MAX_BODY_BYTES, MAX_CALLS_A_SECOND } from "./limits.ts";
+import { CallRate } from "./rate.ts";
 import { hasBody, PATH_PARAMETER, ROUTES } from "./routes.ts";
 
 export interface AppOptions extends Authentication {
@@ -26,13 +27,14 @@ function respond(json: string, status = 200): Response {
     "content-type": "application/json",
     "cache-control": "no-store",
     "x-content-type-options": "nosniff",
+    ...(status === 429 && { "retry-after": "1" }),
     ...(status === 401 && { "www-authenticate": "Bearer" }),
   };
   return new Response(json, { status, headers });
 }
 
-function refuse(body: ErrorBody): Response {
-  return respond(stringifyJson(body), STATUSES[body.code]);
+function refuse(body: ErrorBody, status: number = STATUSES[body.code]): Response {
+  return respond(stringifyJson(body), status);
 }
 
 async function readText(request: Request): Promise<string> {
@@ -73,10 +75,20 @@ async function readQuery(context: Context, name: OperationName): Promise<Record<
   return Object.fromEntries(Object.entries(context.req.query()).map(([key, text]) => [key, fromText(text, shape[key])]));
 }
 
-async function answer(engine: Engine, options: AppOptions, name: OperationName, context: Context): Promise<Response> {
+async function answer(
+  engine: Engine,
+  options: AppOptions,
+  rate: CallRate,
+  name: OperationName,
+  context: Context,
+): Promise<Response> {
   const { timeoutMs, maxAnswerBytes } = options;
   const request = context.req.raw;
   const principal = await authenticate(engine.platform.store, options, context);
+  if (!rate.admits(principal)) {
+    const message = `This caller is over the limit of ${MAX_CALLS_A_SECOND} calls a second. Try again in a second.`;
+    return refuse({ code: "resource_exhausted", message }, 429);
+  }
   const given = hasBody(ROUTES[name]) ? await readBody(request) : await readQuery(context, name);
   const input = { ...given, ...context.req.param() };
   const json = stringifyJson(await invoke(engine, principal, name, input, { signal: request.signal, timeoutMs }));
@@ -94,13 +106,16 @@ function advised(error: unknown, { queryAdvice }: AppOptions): unknown {
 
 export function createApp(engine: Engine, options: AppOptions = {}): Hono {
   const app = new Hono();
+  const rate = new CallRate();
   app.get("/health", () => respond(stringifyJson({ status: "ok" })));
   app.get("/v1/openapi.json", async () => respond(stringifyJson(await (await import("./openapi.ts")).openApiDocument())));
 
   for (const name of Object.keys(ROUTES) as OperationName[]) {
     const route = ROUTES[name];
     app.on(route.method, route.path.replace(PATH_PARAMETER, ":$1"), (context) =>
-      answer(engine, options, name, context).catch((error) => Promise.reject(name === "query" ? advised(error, options) : error)),
+      answer(engine, options, rate, name, context).catch((error) =>
+        Promise.reject(name === "query" ? advised(error, options) : error),
+      ),
     );
   }
 

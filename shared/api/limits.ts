@@ -1,5 +1,6 @@
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_NESTING = 64;
+export const MAX_CALLS_A_SECOND = 2000;
 export const DEFAULT_PAGE_SIZE = 100;
 export const MAX_PAGE_SIZE = 1000;
 

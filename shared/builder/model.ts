@@ -105,7 +105,9 @@ function messagesOf(said: Said, index: number): ModelMessage[] {
 function failureOf(error: unknown, { name }: ModelSettings, apiKey = ""): PenstockError {
   const redactor = new Redactor();
   redactor.add(apiKey);
-  const message = `The model ${name} gave no answer: ${redactor.text(messageOf(error)).slice(0, 500)}`;
+  const isLate = error instanceof Error && error.name === "TimeoutError";
+  const why = isLate ? ` within ${ANSWER_MS / 60_000} min.` : `: ${redactor.text(messageOf(error)).slice(0, 500)}`;
+  const message = `The model ${name} gave no answer${why}`;
   return new PenstockError("source_failed", message, { cause: error });
 }
 
@@ -141,7 +143,13 @@ export async function converse(settings: ModelSettings, conversation: Conversati
         throw failureOf(error, settings, apiKey);
       });
     if (answer.text.trim()) await conversation.onText?.(answer.text);
-    if (answer.toolCalls.length === 0) return answer.text;
+    if (answer.toolCalls.length === 0) {
+      if (answer.finishReason !== "length") return answer.text;
+      throw new PenstockError(
+        "resource_exhausted",
+        `The model's answer was cut at the limit of ${MAX_OUTPUT_TOKENS} tokens. Ask for less.`,
+      );
+    }
     const results: ToolResultPart[] = [];
     for (const { toolCallId, toolName, input } of answer.toolCalls) {
       signal?.throwIfAborted();

@@ -8,6 +8,8 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
 const RESPELLED = /(?:\.\d*0|\.000000\d+|\d[eE][-+]?\d+)[,}\]\s]/;
 /** A double holds any 15 digits. */
 const LONG_RUN = 16;
+/** Of a value that is stored. The stack would allow a few times more. */
+export const MAX_JSON_DEPTH = 1000;
 
 /** How many exact numbers the `stringifyJson` under way has met; -1 outside it. */
 let marksWritten = -1;
@@ -161,9 +163,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
     return marksWritten === 0 ? text : text.replace(MARKED, "$1");
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
-    throw new PenstockError("resource_exhausted", "A value is nested too deeply, or is too large, to be written as JSON.", {
-      cause,
-    });
+    const message = `A value is nested deeper than the limit of ${MAX_JSON_DEPTH} levels, or is too large to be written as JSON.`;
+    throw new PenstockError("resource_exhausted", message, { cause });
   } finally {
     marksWritten = -1;
   }

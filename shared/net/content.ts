@@ -20,11 +20,17 @@ const DECODERS: Readonly<Record<string, (zlib: Zlib, body: Body) => Transform>> 
 
 export const ACCEPT_ENCODING = "gzip, br";
 
-export async function* limited(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
+const spoken = (bytes: number): string => (bytes % 2 ** 30 === 0 ? `${bytes / 2 ** 30} GB` : `${Math.floor(bytes / 2 ** 20)} MB`);
+
+export function tooLarge(maxBytes: number, why = ""): PenstockError {
+  return new PenstockError("resource_exhausted", `The answer is over the limit of ${spoken(maxBytes)}${why}.`);
+}
+
+export async function* limited(chunks: AsyncIterable<Buffer>, maxBytes: number, why?: string): AsyncIterable<Buffer> {
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;
-    if (bytes > maxBytes) throw new PenstockError("resource_exhausted", `The answer is over the limit of ${maxBytes} bytes.`);
+    if (bytes > maxBytes) throw tooLarge(maxBytes, why);
     yield chunk;
   }
 }
@@ -40,6 +46,8 @@ async function* expanded(body: Body, decoder: Transform, coding: string): AsyncI
 /** Undoes `Content-Encoding`, and disposes of the encoded body. A label that is no coding, such as `utf-8`, is passed over. */
 export async function decodeContent(encoded: Body, header: string, maxBytes: number, scratch: string): Promise<Body> {
   const limit = Math.min(maxBytes, Math.max(EXPANSION_FLOOR, encoded.bytes * MAX_RATIO));
+  const rule = `${MAX_RATIO} times the size that was sent, and at least ${spoken(EXPANSION_FLOOR)}`;
+  const why = limit < maxBytes ? ` once it is expanded (${rule})` : "";
   let body = encoded;
   for (const coding of header
     .toLowerCase()
@@ -48,7 +56,7 @@ export async function decodeContent(encoded: Body, header: string, maxBytes: num
     const from = body;
     if (from.bytes === 0 || !Object.hasOwn(DECODERS, coding)) continue;
     const decoder = DECODERS[coding]?.(process.getBuiltinModule("node:zlib"), from) as Transform;
-    body = await spool(limited(expanded(from, decoder, coding), limit), scratch).finally(() => from.dispose());
+    body = await spool(limited(expanded(from, decoder, coding), limit, why), scratch).finally(() => from.dispose());
   }
   return body;
 }

@@ -12,6 +12,8 @@ export class NetworkError extends Error {
   }
 }
 
+export const MAX_HEADER_BYTES = 128 * 1024;
+
 const CAUSES: Readonly<Record<string, string>> = {
   ECONNREFUSED: "the connection was refused",
   ECONNRESET: "the connection broke",
@@ -31,6 +33,9 @@ export function asNetworkError(cause: unknown): Error {
   if (cause instanceof NetworkError || cause instanceof PenstockError || cause instanceof Pause) return cause;
   const code = codeOf(cause);
   if (code === "ENOTFOUND") return new NetworkError("the host was not found; check its spelling", false, { cause });
+  if (code === "HPE_HEADER_OVERFLOW") {
+    return new NetworkError(`the answer's headers are over the limit of ${MAX_HEADER_BYTES / 1024} KB`, false, { cause });
+  }
   if (BAD_CERTIFICATE.test(code)) {
     const advice = "for a private authority, set NODE_EXTRA_CA_CERTS";
     return new NetworkError(`its certificate is not trusted (${messageOf(cause)}); ${advice}`, false, { cause });

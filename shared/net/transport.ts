@@ -4,9 +4,9 @@ import { type Body, bodyOf, spool } from "../core/body.ts";
 import { Pause } from "../core/pause.ts";
 import type { Policy } from "../ports/platform.ts";
 import type { Address } from "./address.ts";
-import { ACCEPT_ENCODING, decodeContent, limited } from "./content.ts";
+import { ACCEPT_ENCODING, decodeContent, limited, tooLarge } from "./content.ts";
 import { Exchange, type Opening, StaleSocket, type Timeouts } from "./exchange.ts";
-import { NetworkError } from "./failure.ts";
+import { MAX_HEADER_BYTES, NetworkError } from "./failure.ts";
 import { guardAddress } from "./guard.ts";
 
 export interface Outgoing {
@@ -48,7 +48,6 @@ interface Route {
 
 const TIMEOUTS: Timeouts = { connectMs: 20_000, headersMs: 180_000, idleMs: 60_000 };
 const MAX_BODY_BYTES = 32 * 1024 ** 3;
-const MAX_HEADER_BYTES = 128 * 1024;
 const MAX_RESUMES = 20;
 const MAX_STALE_RETRIES = 3;
 const CHECK_EVERY_MS = 250;
@@ -83,6 +82,10 @@ export class Transport {
     const { scratch, maxBytes = MAX_BODY_BYTES } = this.#options;
     const [exchange, opening] = await this.#begin(outgoing, options);
     const { response, chunks, isWhole } = opening;
+    if (!isWhole && Number(response.headers["content-length"]) > maxBytes) {
+      this.#end(exchange, false);
+      throw tooLarge(maxBytes);
+    }
     let body = isWhole
       ? bodyOf(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks))
       : await spool(limited(this.#download(exchange, opening, outgoing, options), maxBytes), scratch);

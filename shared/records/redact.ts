@@ -1,8 +1,9 @@
-import { isRecord, stringifyJson, textOf } from "../core/exact.ts";
+import { isRecord, textOf } from "../core/exact.ts";
+import { storedJson } from "./nesting.ts";
 
 /** Strikes secrets out of each key and value, since in JSON text they may be escaped and striking them could break it. */
 export function redactValue(value: unknown, redact: (text: string) => string): unknown {
-  const json = stringifyJson(value);
+  const json = storedJson(value);
   return json.includes("\\") || redact(json) !== json ? redactParts(value, redact) : value;
 }
 

@@ -1,3 +1,4 @@
+import type { ExactNumber } from "../core/exact.ts";
 import type { RecordFilter, Transformation } from "../manifest/records.ts";
 
 export type ColumnType = "string" | "integer" | "number" | "boolean" | "date" | "datetime" | "decimal" | "object" | "array";
@@ -82,4 +83,4 @@ export class Malformed {
   }
 }
 
-export type ParameterValues = Readonly<Record<string, string | number | boolean>>;
+export type ParameterValues = Readonly<Record<string, string | number | boolean | ExactNumber>>;

@@ -1,5 +1,7 @@
 import { messageOf, PenstockError } from "../core/errors.ts";
+import { numberFrom } from "../core/exact.ts";
 import { Pause } from "../core/pause.ts";
+import { declaredParameters } from "../manifest/declared-parameters.ts";
 import type { Platform } from "../ports/platform.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { referencedSecret } from "../secrets/references.ts";
@@ -23,6 +25,17 @@ export interface LookOptions {
   readonly signal?: AbortSignal;
 }
 
+/** A number that a double would change is stored as text, and so is a secret. In a JSON body it must be a number again. */
+function withNumbers({ connector, spec }: Pinned, parameters: Parameters): Parameters {
+  const declared = declaredParameters(connector.type, spec);
+  return Object.fromEntries(
+    Object.entries(parameters).map(([name, value]) => {
+      const isSpelled = typeof value === "string" && declared[name]?.requiredType === "number";
+      return [name, (isSpelled ? numberFrom(value) : undefined) ?? value];
+    }),
+  );
+}
+
 export async function openSource(platform: Platform, pinned: Pinned, unsaved: LookOptions["secrets"] = {}): Promise<Opened> {
   const { project, connection, spec, selection } = pinned;
   const [type, sealer] = await Promise.all([loadSourceType(pinned.connector.type, spec), projectSealer(platform, project)]);
@@ -39,7 +52,16 @@ export async function openSource(platform: Platform, pinned: Pinned, unsaved: Lo
     }),
   );
   return {
-    source: type.open({ platform, project, connection, spec, parameters, selection, redactor, sealer }),
+    source: type.open({
+      platform,
+      project,
+      connection,
+      spec,
+      parameters: withNumbers(pinned, parameters),
+      selection,
+      redactor,
+      sealer,
+    }),
     redactor,
     parameters,
   };

@@ -1,4 +1,5 @@
 import { PenstockError } from "../core/errors.ts";
+import type { ExactNumber } from "../core/exact.ts";
 import type { Json } from "../core/json.ts";
 import type { Pace } from "../core/pause.ts";
 import type { Scope } from "../manifest/templates.ts";
@@ -8,7 +9,7 @@ import type { Redactor } from "../secrets/redactor.ts";
 import type { Sealer } from "../secrets/sealer.ts";
 import type { Removal, TableShape } from "../tables/requests.ts";
 
-export type Parameters = Readonly<Record<string, string | number | boolean>>;
+export type Parameters = Readonly<Record<string, string | number | boolean | ExactNumber>>;
 
 /** A connection's chosen nodes and fields. Left out, it is every node with its default fields. */
 export type Selection = Readonly<Record<string, { readonly fields?: readonly string[]; readonly cursor?: string }>>;

@@ -147,7 +147,7 @@ async function answerInTime(
     if (isLate) connection.interrupt();
   }, 50);
   try {
-    const result = await answer(connection, sql, maxRows);
+    const result = await answer(connection, sql, Math.min(maxRows, MAX_ROWS));
     if (!isLate) return result;
   } catch (error) {
     if (!isLate) throw explain(error);

@@ -29,7 +29,12 @@ function wasSaid(name: string, parameter: DeclaredParameter, value: ParameterVal
 }
 
 /** The value to keep, or `undefined` for one that the model made up. */
-function accepted(name: string, given: ParameterValue, change: Change, said: readonly string[]): ParameterValue | undefined {
+function accepted(
+  name: string,
+  given: ParameterValue,
+  change: Change,
+  said: readonly string[],
+): Change["settings"][string] | undefined {
   const declared = declaredParameters(change.connector.type, change.connector.spec);
   const parameter = Object.hasOwn(declared, name) ? declared[name] : undefined;
   if (!parameter) throw refused(name, `the connector has no such setting; it has ${Object.keys(declared).join(", ")}`);

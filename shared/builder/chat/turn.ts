@@ -146,7 +146,8 @@ export async function runTurn(engine: Engine, ref: TurnRef, caller: Caller, { de
   if (!(await changeTurn(room, ref.turn, ({ holder }) => (holder === undefined ? claim : undefined)))) return;
 
   const over = new AbortController();
-  const late = AbortSignal.timeout(Math.max(0, deadline === undefined ? TURN_MS : deadline - Date.now()));
+  const limitMs = Math.max(0, deadline === undefined ? TURN_MS : deadline - Date.now());
+  const late = AbortSignal.timeout(limitMs);
   const alive = keepAlive(room, ref.turn, over).catch((error: unknown) => over.abort(error));
   try {
     await work(room, ref.turn, caller, AbortSignal.any([over.signal, late]));
@@ -156,7 +157,7 @@ export async function runTurn(engine: Engine, ref: TurnRef, caller: Caller, { de
     const reason = isFault
       ? "The turn met a fault, which is in the log."
       : late.aborted
-        ? "The turn ran out of time."
+        ? `The turn ran out of time, at its limit of ${Math.ceil(limitMs / 60_000)} min.`
         : messageOf(error);
     await room.append({ kind: "note", failed: true, text: `${reason} What was saved is kept: send a message to go on.` });
     await endTurn(room, ref.turn, "failed");

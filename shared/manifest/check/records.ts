@@ -3,6 +3,7 @@ import { childOf } from "../../core/paths.ts";
 import { DEFAULT_PRECISION, DEFAULT_SCALE, RESERVED_COLUMNS, tableNameOf } from "../columns.ts";
 import type { Report } from "../diagnostics.ts";
 import type { recordFilter } from "../filter.ts";
+import { MAX_FIELDS } from "../limits.ts";
 import { suggest } from "../near-miss.ts";
 import type { commonNodeKeys } from "../records.ts";
 import { parametersIn } from "../templates.ts";
@@ -62,6 +63,7 @@ function checkField(field: FieldDraft, report: Report): void {
 }
 
 function checkFields(fields: CommonNodeDraft["fields"], report: Report): void {
+  if (Object.keys(fields ?? {}).length > MAX_FIELDS) report.error(`a node has at most ${MAX_FIELDS} fields`);
   const taken = new Map<string, string>();
   for (const name of Object.keys(fields ?? {})) {
     const column = name.toLowerCase();

@@ -4,6 +4,7 @@ import { checkCommonNode } from "../check/records.ts";
 import { type Draft, entriesOf } from "../check/shape.ts";
 import { isDuration, parseDuration } from "../date-format.ts";
 import type { Report } from "../diagnostics.ts";
+import { MAX_NODES } from "../limits.ts";
 import { suggest } from "../near-miss.ts";
 import { parameterName } from "../parameters.ts";
 import type { tap } from "./schema.ts";
@@ -53,6 +54,7 @@ export function checkTap(given: TapDraft, context: CheckContext, report: Report)
   checkSettings(given, context, report);
   const ms = given.timeout !== undefined && isDuration(given.timeout) ? parseDuration(given.timeout) : TIMEOUT_MS.least;
   if (ms < TIMEOUT_MS.least || ms > TIMEOUT_MS.most) report.at("timeout").error("a tap's time limit is from PT1S to PT24H");
+  if (Object.keys(given.nodes ?? {}).length > MAX_NODES) report.at("nodes").error(`a connector has at most ${MAX_NODES} nodes`);
   const streams = new Set<string>();
   for (const [name, node, place] of entriesOf(given.nodes, report.at("nodes"))) {
     // The tap's catalog may give keys to a node that states none.

@@ -1,5 +1,6 @@
-import { ExactNumber, isRecord, numberFrom, parseJson, stringifyJson, textOf } from "../../core/exact.ts";
+import { ExactNumber, isRecord, numberFrom, parseJson, textOf } from "../../core/exact.ts";
 import { DEFAULT_PRECISION, DEFAULT_SCALE } from "../../manifest/columns.ts";
+import { storedJson } from "../nesting.ts";
 import type { Column, Field, RecordShape } from "../shape.ts";
 import { toDays, toInstant } from "../time.ts";
 import { dayText, instantText } from "./calendar.ts";
@@ -45,7 +46,7 @@ function toJsonText(value: unknown): string | undefined {
       json = value;
     }
   }
-  const text = stringifyJson(json);
+  const text = storedJson(json);
   // JSON.stringify writes a lone surrogate, and nothing else in that range, as an escape.
   return text.includes("\\ud") ? text.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd")) : text;
 }

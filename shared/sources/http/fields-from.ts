@@ -2,6 +2,7 @@ import { PenstockError } from "../../core/errors.ts";
 import { textOf } from "../../core/exact.ts";
 import { childOf, valueAt } from "../../core/paths.ts";
 import type { FieldsFrom, HttpNode } from "../../manifest/http/manifest.ts";
+import { MAX_FIELDS } from "../../manifest/limits.ts";
 import type { FieldSpec } from "../../manifest/records.ts";
 
 import type { Context } from "../source.ts";
@@ -10,6 +11,14 @@ import type { Client } from "./client/types.ts";
 import type { Connector } from "./connector.ts";
 import { pagesOf, startOf } from "./paging/pages.ts";
 import { Walk } from "./paging/walk.ts";
+
+function checkCount(fields: number, node: string): void {
+  if (fields <= MAX_FIELDS) return;
+  throw new PenstockError(
+    "resource_exhausted",
+    `With those that ${node} lists, the node has more than ${MAX_FIELDS} fields, which is the limit. Give ${node} a recordFilter.`,
+  );
+}
 
 /** The fields that the API itself lists for an account. */
 async function listedFields(
@@ -29,6 +38,7 @@ async function listedFields(
       const mapped = typePath && (childOf(typeMap, textOf(valueAt(record, typePath))) as FieldSpec["type"] | undefined);
       fields.push([name, { type: mapped ?? "string", dataPath: [...dataPath, name] }]);
     }
+    checkCount(fields.length, node);
   }
   const call = { node: spec, request: spec.request, scope: { account: { id: account } }, selector: spec.recordSelector };
   const pages = pagesOf(call, spec.pagination);
@@ -65,8 +75,10 @@ export async function fieldsOf(connector: Connector, client: Client, spec: HttpN
   }
   const taken = new Set<string>();
   const isNew = ([name]: [string, FieldSpec]): boolean => taken.size < taken.add(name.toLowerCase()).size;
+  const distinct = entries.filter(isNew);
+  checkCount(distinct.length, fieldsFrom.node);
   return {
-    fields: Object.fromEntries(entries.filter(isNew)),
+    fields: Object.fromEntries(distinct),
     failureFor: (account) => (isPerAccount && account !== undefined ? failures.get(account) : [...failures.values()][0]),
   };
 }

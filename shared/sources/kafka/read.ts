@@ -68,7 +68,7 @@ export async function readRange(
     if (empty === MAX_EMPTY_FETCHES) {
       throw new PenstockError(
         "source_failed",
-        `The broker gives nothing from offset ${from} of ${where}, which ends at ${to}. Check its log.`,
+        `In ${MAX_EMPTY_FETCHES} fetches, the broker gives nothing from offset ${from} of ${where}, which ends at ${to}. Check its log.`,
       );
     }
   }

@@ -1,6 +1,9 @@
 import { messageOf, PenstockError } from "../../core/errors.ts";
 import { type Login, labelOf } from "./server.ts";
 
+export const CONNECT_SECONDS = 15;
+export const LOCK_MINUTES = 5;
+
 const LOST = "Nothing of this read was committed. Run it again once the server is back.";
 
 /** By SQLSTATE, or by its class. */
@@ -14,7 +17,7 @@ const ADVICE: Readonly<Record<string, string>> = {
   "42": "Check the node's table or query.",
   "53300": "Lower the connector's connections, or raise the server's limit.",
   "55006": "Another consumer is reading the slot. Give this connection a slot of its own.",
-  "55P03": "Another session holds a lock on the table. Run again when it has ended.",
+  "55P03": `Another session held a lock on the table for the limit of ${LOCK_MINUTES} min. Run again when it has ended.`,
   "57P": LOST,
 };
 
@@ -32,7 +35,7 @@ const sentence = (text: string): string => (/[.?]$/.test(text) ? text : `${text}
 export function failureOf(cause: unknown, login: Login, stage: "dial" | "read"): PenstockError {
   if (cause instanceof PenstockError) return cause;
   const { severity, code = "", detail } = cause as { severity?: string; code?: string; detail?: string };
-  const message = messageOf(cause);
+  const message = messageOf(cause).replace(/^timeout expired$/, `it gave no answer within ${CONNECT_SECONDS} s`);
   const server = `PostgreSQL at ${labelOf(login)}`;
   let parts: (string | undefined)[];
   if (severity) {

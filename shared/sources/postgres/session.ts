@@ -3,19 +3,18 @@ import type { Client, FieldDef, QueryConfig, QueryResult } from "pg";
 import { resolveGuarded } from "../../net/guard.ts";
 import type { Policy } from "../../ports/platform.ts";
 import { copyRows } from "./copy.ts";
-import { failureOf } from "./failure.ts";
+import { CONNECT_SECONDS, failureOf, LOCK_MINUTES } from "./failure.ts";
 import type { Login } from "./server.ts";
 import type { Row } from "./sql.ts";
 
 export const APPLICATION_NAME = "penstock";
-const CONNECT_MS = 15_000;
 const KEEP_ALIVE_MS = 30_000;
 
 /** All is local to the transaction, so it holds behind a pooler too, and values are spelled alike on every server. */
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;
   SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = 'iso_8601';
   SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL jit = off;
-  SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = '5min'`;
+  SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = '${LOCK_MINUTES}min'`;
 
 /** One connection. Whatever goes wrong on it is thrown as a `PenstockError`. */
 export class Session {
@@ -43,7 +42,7 @@ export class Session {
       ssl: sslMode !== "disable" && tls,
       options: process.env.PGOPTIONS && " ",
       application_name: APPLICATION_NAME,
-      connectionTimeoutMillis: CONNECT_MS,
+      connectionTimeoutMillis: CONNECT_SECONDS * 1000,
       keepAlive: true,
       keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
     });

@@ -76,7 +76,9 @@ test("bigints are written bare, and JSON.stringify loses no digit", () => {
 });
 
 test("nesting too deep to write is a clear error", () => {
-  expect(() => stringifyJson(parseJson(`${"[".repeat(50_000)}1.0${"]".repeat(50_000)}`))).toThrow(/nested too deeply/);
+  expect(() => stringifyJson(parseJson(`${"[".repeat(50_000)}1.0${"]".repeat(50_000)}`))).toThrow(
+    /deeper than the limit of 1000/,
+  );
 });
 
 test("values are compared as text", () => {

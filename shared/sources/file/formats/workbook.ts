@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { SaxesParser } from "saxes";
 import { messageOf, PenstockError } from "../../../core/errors.ts";
 import type { Zip } from "../../../records/decode/archive.ts";
+import { checkRecordSize } from "../../../records/decode/decoded.ts";
 import { textChunks, UTF_8 } from "../../../records/decode/text.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
@@ -28,6 +29,9 @@ export interface Workbook {
   readonly startsIn1904: boolean;
 }
 
+/** The texts that cells share are held in memory. */
+const MAX_SHARED_CHARACTERS = 256_000_000;
+
 /** The formats that a file names by number only, as far as they make a number a date or a time. */
 function builtInFormat(id: number): string {
   if ((id >= 18 && id <= 21) || id === 32 || id === 33 || id === 45 || id === 47) return "h:mm:ss";
@@ -35,6 +39,9 @@ function builtInFormat(id: number): string {
   if (id === 22) return "yyyy-mm-dd h:mm";
   return (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "yyyy-mm-dd" : "General";
 }
+
+/** A row or a shared text, which is held whole. */
+const isItem = (tag: string): boolean => tag === "row" || tag === "si";
 
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
@@ -51,16 +58,29 @@ export async function* walkPart(zip: Zip, part: string, visitor: Visitor): Async
   const damaged = (why: string): Error => new PenstockError("source_failed", `It is damaged, or is not an xlsx file (${why}).`);
   if (!file) throw damaged(`it has no ${part}`);
   const parser = new SaxesParser({ position: false });
+  let held = 0;
+  let isInItem = false;
   const onText = (text: string): void => visitor.text?.(text);
-  parser.on("opentag", ({ name, attributes }) => visitor.open?.(localName(name), attributes as Attributes));
-  parser.on("closetag", ({ name }) => visitor.close?.(localName(name)));
+  parser.on("opentag", ({ name, attributes }) => {
+    const tag = localName(name);
+    isInItem ||= isItem(tag);
+    visitor.open?.(tag, attributes as Attributes);
+  });
+  parser.on("closetag", ({ name }) => {
+    const tag = localName(name);
+    isInItem &&= !isItem(tag);
+    if (!isInItem) held = 0;
+    visitor.close?.(tag);
+  });
   parser.on("text", onText);
   parser.on("cdata", onText);
   parser.on("error", (error) => {
     throw damaged(`${part}: ${messageOf(error)}`);
   });
   for await (const chunk of textChunks(file, UTF_8, () => damaged(`${part} is not UTF-8`))) {
+    held += chunk.length;
     parser.write(chunk);
+    checkRecordSize(held, `A row or a text in ${part}`);
     yield;
   }
   parser.close();
@@ -72,6 +92,7 @@ async function visitPart(zip: Zip, part: string | undefined, visitor: Visitor): 
 
 async function readStrings(zip: Zip, part: string | undefined): Promise<string[]> {
   const strings: string[] = [];
+  let characters = 0;
   let text = "";
   let isText = false;
   let isPhonetic = false;
@@ -87,6 +108,11 @@ async function readStrings(zip: Zip, part: string | undefined): Promise<string[]
       isText = false;
       isPhonetic &&= tag !== "rPh";
       if (tag !== "si") return;
+      characters += Math.max(text.length, 16);
+      if (characters > MAX_SHARED_CHARACTERS) {
+        const limit = `${MAX_SHARED_CHARACTERS} characters`;
+        throw new PenstockError("resource_exhausted", `Its different texts are over the limit of ${limit}. Save it as CSV.`);
+      }
       strings.push(unescaped(text));
       text = "";
     },

@@ -73,7 +73,8 @@ export async function* rowsOf(book: Workbook, sheet: Sheet): AsyncGenerator<Shee
 
   function endCell(): void {
     const { column, text, hasFormula, type } = cell;
-    if (column < 0 || column >= MAX_COLUMNS) throw refusal("is in no column");
+    if (column < 0) throw refusal("is in no column");
+    if (column >= MAX_COLUMNS) throw refusal(`is past the limit of ${MAX_COLUMNS} columns`);
     if (!text && hasFormula && type !== "str")
       throw refusal("has a formula that was never calculated. Open the file in a spreadsheet, and save it");
     const value = text ? cellValue(text) : "";

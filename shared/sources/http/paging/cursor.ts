@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { PenstockError } from "../../../core/errors.ts";
 import { isRecord, parseJson, stringifyJson, textOf } from "../../../core/exact.ts";
 import { valueAt } from "../../../core/paths.ts";
@@ -11,7 +12,9 @@ type Spec = Extract<Pagination, { type: "cursor" }>;
 function cursorIn({ decoded, headers }: OkAnswer, source: Spec["cursor"]): unknown {
   if (source.from === "body") return valueAt(decoded.document, source.path);
   if (source.from === "header") {
-    const text = [headers[source.header.toLowerCase()] ?? []].flat().join(", ");
+    // Node gives one character for each byte of a header.
+    const bytes = Buffer.from([headers[source.header.toLowerCase()] ?? []].flat().join(", "), "latin1");
+    const text = bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
     return source.linkRel ? linkWithRelation(text, source.linkRel) : text;
   }
   if (decoded.count === 0) return undefined;

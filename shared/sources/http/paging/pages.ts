@@ -20,6 +20,10 @@ export interface Pages {
   readonly total?: number;
 }
 
+/** An API that gives a new cursor with every page would otherwise be read for ever. */
+const MOST_PAGES = 1_000_000;
+const MOST_EMPTY_PAGES = 10_000;
+
 /** How far a listing has been read. */
 export type Progress = {
   /** The next page. */
@@ -27,6 +31,8 @@ export type Progress = {
   readonly pages: number;
   readonly rows: number;
   readonly longest: number;
+  /** How many of the latest pages had no records. */
+  readonly empty?: number;
   /** The last page looked like the end: it was shorter than an earlier one, or went past the total. */
   readonly isWaning?: boolean;
   readonly total?: number;
@@ -62,12 +68,24 @@ export function afterTurn(before: Progress, turn: Turn, { decoded, status }: OkA
     pages: before.pages + 1,
     rows,
     longest: Math.max(before.longest, decoded.count),
+    empty: decoded.count === 0 ? (before.empty ?? 0) + 1 : undefined,
     isWaning: decoded.count < before.longest || rows > (turn.total ?? Infinity),
     total: turn.total,
     isGrowing: before.isGrowing || (turn.total ?? 0) > (before.total ?? Infinity),
     isPartial: before.isPartial || (decoded.blank && status !== 204),
     trail: trailAfter(before.trail, turn.sighting, before.pages + 1),
   };
+}
+
+/** For a listing that has another page. */
+export function checkPages({ pages, empty = 0 }: Progress): void {
+  if (pages < MOST_PAGES && empty < MOST_EMPTY_PAGES) return;
+  throw new PenstockError(
+    "resource_exhausted",
+    pages < MOST_PAGES
+      ? `The listing goes on after ${MOST_EMPTY_PAGES} empty pages in a row, which is the limit. If an empty page is its end, set stopOn: emptyPage.`
+      : `The listing goes on after ${MOST_PAGES} pages, which is the limit. Check where its paging ends, or ask for larger pages.`,
+  );
 }
 
 function trailAfter({ first, anchor }: Trail, page: Sighting, ordinal: number): Trail {

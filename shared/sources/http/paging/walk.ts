@@ -5,7 +5,17 @@ import { Undecodable } from "../../../records/decode/decoded.ts";
 import type { Context, Reader } from "../../source.ts";
 import type { Answer, Client, OkAnswer, OtherAnswer } from "../client/types.ts";
 import { LookAhead, release } from "./look-ahead.ts";
-import { afterTurn, checkTotal, countAt, type Pages, type Progress, pathAbsent, saysLast, type Turn } from "./pages.ts";
+import {
+  afterTurn,
+  checkPages,
+  checkTotal,
+  countAt,
+  type Pages,
+  type Progress,
+  pathAbsent,
+  saysLast,
+  type Turn,
+} from "./pages.ts";
 import type { Place } from "./paginator.ts";
 import { digestOf, keyOf, printOf, Repeats, type Sighting } from "./repeats.ts";
 import { ScrollTries } from "./scroll.ts";
@@ -146,6 +156,7 @@ export class Walk {
     if ("kind" in turn) return turn;
     if (turn.next === undefined) checkTotal(before.rows + turn.rows, turn.total);
     const progress = afterTurn(before, turn, answer);
+    if (turn.next !== undefined) checkPages(progress);
     this.#progress = progress;
     this.#repeats.add(progress.trail);
     if (progress.isGrowing && !before.isGrowing) await this.#ahead.drop();
