@@ -1,5 +1,6 @@
 import { childOf } from "../core/paths.ts";
 import type { Objects } from "../ports/objects.ts";
+import type { Sought } from "../records/hiding.ts";
 import { Pipeline, type Sink } from "../records/pipeline.ts";
 import type { RecordPage } from "../records/prepare.ts";
 import type { Column, ParameterValues, RecordShape, Tally } from "../records/shape.ts";
@@ -23,6 +24,7 @@ export interface Landed {
   readonly letters: LandedFile[];
   /** The keys of the raw records, for `noteDrift`. */
   readonly seen: string[];
+  readonly sought?: Sought;
 }
 
 /** Turns one node's pages into landing files. */
@@ -88,7 +90,13 @@ export async function createLander(options: LanderOptions): Promise<Lander> {
     },
     async finish() {
       const [files, letterFiles = []] = await Promise.all([rows.finish(), letters?.finish()]);
-      return { files, letters: letterFiles, seen: [...pipeline.preparer.seen.keys].map(redact) };
+      const { seen, sought, hides } = pipeline.preparer;
+      return {
+        files,
+        letters: letterFiles,
+        seen: [...seen.keys].map(redact),
+        ...(hides && { sought: Object.fromEntries(sought) }),
+      };
     },
   };
 }

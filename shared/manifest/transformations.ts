@@ -95,10 +95,16 @@ const split = z
   })
   .describe("Splits text into an array of strings.");
 
+const optional = z
+  .boolean()
+  .optional()
+  .describe("Every record may lack the field. Otherwise a run that never finds it fails, as its name may be misspelt.");
+
 const hash = z
   .object({
     type: z.literal("hash"),
     field,
+    optional,
     algorithm: z.enum(["sha256", "sha512", "sha1", "md5"]).default("sha256").describe("The digest."),
     salt: z.string().optional().describe("Text put before the value. A template over `parameters`, which may be secret."),
   })
@@ -110,6 +116,7 @@ const mask = z
   .object({
     type: z.literal("mask"),
     field,
+    optional,
     keepLast: positive
       .optional()
       .describe("How many characters stay readable at the end. A value no longer than this is masked whole."),

@@ -5,6 +5,7 @@ import type { Scope } from "../manifest/templates.ts";
 import type { Whole } from "./cast/numbers.ts";
 import { SeenKeys } from "./drift.ts";
 import { compileFilter, compileFilters } from "./filter.ts";
+import { isHiding } from "./hiding.ts";
 import { remembering } from "./remember.ts";
 import { type KnownTypes, Malformed, type ParameterValues, type RecordShape, type Rejection } from "./shape.ts";
 import { toMicros } from "./time.ts";
@@ -47,6 +48,8 @@ export interface Preparer {
   /** The node hashes or masks something, so nothing may be stored as it came. */
   readonly hides: boolean;
   readonly seen: SeenKeys;
+  /** The entries of a `Sought`, for the records so far. */
+  readonly sought: ReadonlyMap<string, boolean>;
   prepare(page: RecordPage): { candidates: Candidate[]; filtered: unknown[] };
 }
 
@@ -66,10 +69,11 @@ export async function createPreparer(shape: RecordShape, parameters: ParameterVa
   const steps = await compileSteps(shape.transformations, parameters);
   const passes = compileFilters(shape.filters, parameters);
   const deleteWhen = shape.deleteWhen && compileFilter(shape.deleteWhen, parameters);
-  const hides = shape.transformations.some(({ type }) => type === "hash" || type === "mask");
+  const hides = shape.transformations.some(isHiding);
   // A dead letter holds the earliest form of its record that is one row and shows nothing hidden.
   const keptAfter = hides ? steps.length : shape.transformations.findLastIndex(({ type }) => type === "explode") + 1;
   const seen = new SeenKeys();
+  const sought = new Map<string, boolean>();
   const cursorOf = (raw: object): Whole | null =>
     shape.cursor ? (toMicros(valueAt(raw, shape.cursor.path), shape.cursor.format) ?? null) : null;
 
@@ -90,6 +94,7 @@ export async function createPreparer(shape: RecordShape, parameters: ParameterVa
     let problem: string | undefined;
     const watched: StepScope = {
       ...scope,
+      sought,
       clash(key, step) {
         if (matters(key))
           problem ??= `${step} gives two different values the key ${key}. Rename or remove one of them before it.`;
@@ -128,5 +133,5 @@ export async function createPreparer(shape: RecordShape, parameters: ParameterVa
     return { candidates, filtered };
   }
 
-  return { hides, seen, prepare };
+  return { hides, seen, sought, prepare };
 }

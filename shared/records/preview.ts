@@ -1,4 +1,6 @@
+import { PenstockError } from "../core/errors.ts";
 import { jsonOf } from "./cast/index.ts";
+import { hidingFault } from "./hiding.ts";
 import { Pipeline, type Sink } from "./pipeline.ts";
 import type { RecordPage } from "./prepare.ts";
 import type { Column, ParameterValues, RecordShape, Rejection } from "./shape.ts";
@@ -42,5 +44,7 @@ export async function preview(
     Object.assign(result, { rows: [], filtered: [], rejected: [] });
     for (const page of pages) pipeline.run(page);
   }
+  const fault = hidingFault(shape, [Object.fromEntries(pipeline.preparer.sought)]);
+  if (fault !== undefined) throw new PenstockError("failed_precondition", fault);
   return result;
 }

@@ -1,4 +1,5 @@
 import type { CommonNode, CsvOptions } from "../manifest/records.ts";
+import { withDeclaredOptional } from "./hiding.ts";
 import type { Field, RecordShape } from "./shape.ts";
 
 interface Selector {
@@ -28,6 +29,7 @@ export function recordShapeOf(node: ShapedNode, chosenFields?: readonly string[]
       const path = dataPath ?? apiName;
       return { name, ...spec, ...(path !== undefined && { path }) };
     });
+  const sources = declared.map(([name, { dataPath, apiName }]) => [dataPath ?? apiName ?? name].flat().join("."));
   const selector = node.retriever?.download ?? node.recordSelector;
   const decimal = (selector?.csv ?? node.csv)?.decimal;
   return {
@@ -36,7 +38,7 @@ export function recordShapeOf(node: ShapedNode, chosenFields?: readonly string[]
     ...(declared.length === 0 && wanted && { chosen: [...wanted].filter((name) => name !== undefined) }),
     keys,
     filters: node.recordFilter ?? [],
-    transformations: node.transformations ?? [],
+    transformations: withDeclaredOptional(node.transformations ?? [], sources),
     ...(decimal && { decimal }),
     ...(selector?.responseFormat === "xml" && { xml: true }),
   };

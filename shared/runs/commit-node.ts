@@ -1,6 +1,7 @@
 import { messageOf, PenstockError } from "../core/errors.ts";
 import { Pause } from "../core/pause.ts";
 import type { TableRef } from "../ports/catalog.ts";
+import { hidingFault } from "../records/hiding.ts";
 import { committedLoad } from "../tables/check.ts";
 import { listLetters } from "../tables/letters.ts";
 import { loadTable } from "../tables/load.ts";
@@ -12,6 +13,7 @@ import type { Attempt } from "./attempt.ts";
 import { filesOf, removalsOf } from "./load-request.ts";
 import { detailExpiry, runPartition, runPrefix } from "./run-record.ts";
 import type { Session } from "./session.ts";
+import { recall } from "./state.ts";
 import { addTally, emptyTally, type Reading } from "./tasks.ts";
 import { noteUpkeep } from "./upkeep.ts";
 import type { Verdict } from "./verdict.ts";
@@ -62,10 +64,24 @@ function targetOf({ ref, record }: Attempt, { table: { table } }: NodeLoad): Pic
   return { id: `${ref.run}-${record.round}-${table}`, ref: { project: ref.project, connection: ref.connection, table } };
 }
 
+/** Removes what was landed, and throws, if a value that the node hides may be raw in it. */
+async function checkHidden({ engine: { platform }, ref }: Attempt, { node: { shape }, readings }: NodeLoad): Promise<void> {
+  const sought = readings.map((reading) => reading.sought);
+  if (hidingFault(shape.records, sought) === undefined) return;
+  const { hidden, fields } = await recall(platform, ref, shape.name);
+  // A key that is new may be the hidden field under another name.
+  const hasNewKey = fields && readings.some(({ seen = [] }) => seen.some((key) => !fields.includes(key)));
+  const fault = hidingFault(shape.records, sought, hasNewKey ? [] : hidden);
+  if (fault === undefined) return;
+  await platform.objects.delete(readings.flatMap(({ files, letters }) => [...files, ...letters]).map(({ key }) => key));
+  throw new PenstockError("failed_precondition", fault);
+}
+
 async function load(attempt: Attempt, { request: run }: Session, job: NodeLoad): Promise<Loaded> {
   const { engine, ref, record, pace, watch } = attempt;
   const { node, table, whole, readings } = job;
   const { name, records } = node.shape;
+  await checkHidden(attempt, job);
   const units = new Set(whole.map(([{ unit }]) => unit.key));
   const tally = whole.reduce((sum, [, verdict]) => addTally(sum, verdict.tally), emptyTally());
   const loadedBefore = record.run.nodes.some((ledger) => ledger.node === name && ledger.out > 0);

@@ -2,6 +2,7 @@ import { PenstockError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { DAY_MS } from "../manifest/date-format.ts";
 import { noteDrift } from "../records/drift.ts";
+import { foundIn } from "../records/hiding.ts";
 import type { NodeAgenda } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
 import { readRecord } from "./run-record.ts";
@@ -62,7 +63,8 @@ export async function moveState(
   let notes: string[] = [];
   await remember(engine.platform, ref, shape.name, async (stored, memory) => {
     const base = { ...stored, table: shape.table?.table };
-    const known = { ...memory, days: joined([...(memory.days ?? []), ...days]) };
+    const hidden = [...new Set([...(memory.hidden ?? []), ...foundIn(readings.map(({ sought }) => sought))])];
+    const known = { ...memory, days: joined([...(memory.days ?? []), ...days]), ...(hidden.length > 0 && { hidden }) };
     // A loader that is late must not take the state back from where a later commit has put it.
     const now = await readRecord(engine.platform, ref.project, ref.run);
     const overtaken = now?.phase !== "committing" || now.round !== record.round;

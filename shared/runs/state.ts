@@ -25,6 +25,8 @@ export interface Memory {
   readonly state?: Json;
   /** The keys that the source's records had. */
   readonly fields?: readonly string[];
+  /** The hashed and masked fields that its records have had. */
+  readonly hidden?: readonly string[];
   /** The days that have been loaded, by account. */
   readonly days?: readonly (DayRange & { readonly account?: string })[];
 }
@@ -59,6 +61,10 @@ function statePrefix({ project, connection }: ConnectionRef): string {
 
 async function memoryOf(platform: Platform, { project }: ConnectionRef, stored: StoredState | undefined): Promise<Memory> {
   return stored?.memory ? unpack(platform, project, stored.memory) : {};
+}
+
+export async function recall(platform: Platform, ref: ConnectionRef, node: string): Promise<Memory> {
+  return memoryOf(platform, ref, (await platform.store.get<StoredState>(stateKeyOf(ref, node)))?.value);
 }
 
 /** Changes what is remembered of a node, by a conditional write. */

@@ -1,5 +1,6 @@
 import { digest, type Json } from "../core/json.ts";
 import type { LandedFile } from "../landing/format.ts";
+import type { Sought } from "../records/hiding.ts";
 import type { Tally } from "../records/shape.ts";
 import type { Unit } from "../sources/source.ts";
 import type { Agenda } from "./agenda.ts";
@@ -72,6 +73,7 @@ export interface Reading {
   readonly narrowed?: boolean;
   /** The keys of the raw records. */
   readonly seen?: readonly string[];
+  readonly sought?: Sought;
 }
 
 /** All that a task did. It is recorded once, and only what is recorded counts. */

@@ -1,7 +1,9 @@
 import { isRecord } from "../../core/exact.ts";
-import { childOf, setKey, valueAtDotted } from "../../core/paths.ts";
+import { setKey, valueAtDotted } from "../../core/paths.ts";
 import type { Transformation } from "../../manifest/records.ts";
 import type { Scope } from "../../manifest/templates.ts";
+import { looseName } from "../column-names.ts";
+import { remembering } from "../remember.ts";
 
 export type Fields = Record<string, unknown>;
 /** One is shared by all the records of a page: a step that renders a template sets `record` first. */
@@ -9,6 +11,8 @@ export type StepScope = Omit<Scope, "record"> & {
   record?: Scope["record"];
   /** Hears of each key that a step gave two different values. The record has the later one. */
   readonly clash?: (key: string, step: "flatten" | "keysToLower") => void;
+  /** Gains each field that a step set out to hide, with whether a record had it. */
+  readonly sought?: Map<string, boolean>;
 };
 export type Of<Type extends Transformation["type"]> = Extract<Transformation, { type: Type }>;
 
@@ -30,27 +34,50 @@ export function readField(record: Fields, field: string): unknown {
   return Object.hasOwn(record, field) ? record[field] : valueAtDotted(record, field);
 }
 
+/** Gives the key under which a record has a name. */
+type KeyFinder = (record: Fields, name: string) => string | undefined;
+
+const exactKey: KeyFinder = (record, name) => (Object.hasOwn(record, name) ? name : undefined);
+
 /** Changes the value that a key or dotted path leads to, if there is one. A path through an array leads into each element. */
-export function changeField(record: Fields, field: string, change: (value: unknown) => unknown): Fields {
-  if (Object.hasOwn(record, field)) {
-    const changed = change(record[field]);
-    if (changed === REMOVED) delete record[field];
-    else setKey(record, field, changed);
+export function changeField(record: Fields, field: string, change: (value: unknown) => unknown, keyIn = exactKey): Fields {
+  const own = keyIn(record, field);
+  if (own !== undefined) {
+    const changed = change(record[own]);
+    if (changed === REMOVED) delete record[own];
+    else setKey(record, own, changed);
     return record;
   }
   for (let dot = field.indexOf("."); dot >= 0; dot = field.indexOf(".", dot + 1)) {
-    const key = field.slice(0, dot);
-    const child = childOf(record, key);
-    if (child !== undefined) setKey(record, key, changeWithin(child, field.slice(dot + 1), change));
+    const key = keyIn(record, field.slice(0, dot));
+    if (key !== undefined) setKey(record, key, changeWithin(record[key], field.slice(dot + 1), change, keyIn));
   }
   return record;
 }
 
-function changeWithin(parent: unknown, field: string, change: (value: unknown) => unknown): unknown {
-  if (isRecord(parent)) return changeField(copyOf(parent), field, change);
+function changeWithin(parent: unknown, field: string, change: (value: unknown) => unknown, keyIn: KeyFinder): unknown {
+  if (isRecord(parent)) return changeField(copyOf(parent), field, change, keyIn);
   if (!Array.isArray(parent)) return parent;
-  if (/^\d+(\.|$)/.test(field)) return Object.values(changeField(copyOf(parent), field, change));
-  return parent.map((element) => changeWithin(element, field, change));
+  if (/^\d+(\.|$)/.test(field)) return Object.values(changeField(copyOf(parent), field, change, keyIn));
+  return parent.map((element) => changeWithin(element, field, change, keyIn));
+}
+
+/** A step that hides a value. Where a record lacks the field as it is written, it hides one in another letter case or spacing. */
+export function hidingStep(field: string, hide: (value: unknown) => string): Step {
+  const loose = remembering(looseName);
+  const keyIn: KeyFinder = (record, name) =>
+    exactKey(record, name) ?? Object.keys(record).find((key) => loose(key) === loose(name));
+  let isFound = false;
+  const hidePresent = (value: unknown): string | null => {
+    isFound = true;
+    return value === null || value === undefined ? null : hide(value);
+  };
+  return (record, { sought }) => {
+    isFound = false;
+    changeField(record, field, hidePresent, keyIn);
+    if (!sought?.get(field)) sought?.set(field, isFound);
+    return record;
+  };
 }
 
 /** A step that changes a value in its place, or puts the result under `to`. Null stays null. */

@@ -4,7 +4,7 @@ import { setKey } from "../../core/paths.ts";
 import { compileTemplate } from "../../manifest/templates.ts";
 import { toText } from "../cast/index.ts";
 import type { ParameterValues } from "../shape.ts";
-import { type Of, type Step, valueStep } from "./step.ts";
+import { hidingStep, type Of, type Step, valueStep } from "./step.ts";
 
 export function lookup(spec: Of<"lookup">): Step {
   const table = new Map(Object.entries(spec.values));
@@ -36,12 +36,12 @@ export function split(spec: Of<"split">): Step {
 
 export function hash(spec: Of<"hash">, parameters: ParameterValues): Step {
   const salt = compileTemplate(spec.salt ?? "").render({ parameters }, "text");
-  return valueStep(spec, (value) => digestOf(spec.algorithm, salt + toText(value)));
+  return hidingStep(spec.field, (value) => digestOf(spec.algorithm, salt + toText(value)));
 }
 
 export function mask(spec: Of<"mask">): Step {
   const { character, keepLast = 0 } = spec;
-  return valueStep(spec, (value) => {
+  return hidingStep(spec.field, (value) => {
     const characters = [...toText(value)];
     const hidden = characters.length > keepLast ? characters.length - keepLast : characters.length;
     return character.repeat(hidden) + characters.slice(hidden).join("");
