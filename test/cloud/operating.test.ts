@@ -30,6 +30,7 @@ describe("a fresh deployment", () => {
     expect(await cloud().scheduler.find({ project: "default", connection: "hello" })).toMatchObject({
       ScheduleExpression: "cron(30 6 ? * 2-6 *)",
       ScheduleExpressionTimezone: "Europe/Berlin",
+      FlexibleTimeWindow: { Mode: "FLEXIBLE", MaximumWindowInMinutes: 5 },
     });
     expect(await t.json("run", "hello")).toMatchObject({ status: "Completed", out: 5 });
     await t.hasIds([1, 2, 3, 4, 5], "hello.greetings");

@@ -5,8 +5,10 @@ import type { Schedule } from "../../ports/schedules.ts";
 
 type Timing = Pick<Schedule, "cron" | "timezone">;
 
-const HOUR_MS = 3_600_000;
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
 const DAY_MS = 24 * HOUR_MS;
+const MAX_SPREAD_MINUTES = 5;
 
 /** `flags` has an entry for each value of the field, from `first`. */
 function field(flags: readonly number[], first: number): string {
@@ -48,10 +50,19 @@ export function schedulerExpression({ cron, timezone }: Timing): string {
   return `cron(${field(pattern.minute, 0)} ${field(hours, 0)} ${days.join(" ")} *)`;
 }
 
+/** How late a slot may fire, so that connections with one schedule do not all start at once: a fifth of the way to the next. */
+export function spreadMinutes(cron: string): number {
+  const minutes = new CronPattern(cron).minute.flatMap((flag, minute) => (flag ? minute : []));
+  const gaps = minutes.map((minute, index) => (minutes[index + 1] ?? (minutes[0] as number) + 60) - minute);
+  return Math.min(MAX_SPREAD_MINUTES, Math.floor(Math.min(...gaps) / 5));
+}
+
 /** The slot that a firing stands for, if any. A time that the clocks skipped is made up for by the firing an hour on. */
 export function slotAt({ cron, timezone }: Timing, firedAt: number): number | undefined {
   const schedule = new Cron(cron, { timezone });
-  if (schedule.match(new Date(firedAt))) return firedAt;
+  const minute = firedAt - (firedAt % MINUTE_MS);
+  const earliest = minute - spreadMinutes(cron) * MINUTE_MS;
+  for (let at = minute; at >= earliest; at -= MINUTE_MS) if (schedule.match(new Date(at))) return at;
   const moved = schedule.nextRun(new Date(firedAt - HOUR_MS));
   return moved && Number(moved) <= firedAt && !schedule.match(moved) ? Number(moved) : undefined;
 }

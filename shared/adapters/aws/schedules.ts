@@ -6,7 +6,7 @@ import {
   UpdateScheduleCommand,
 } from "@aws-sdk/client-scheduler";
 import type { Schedule, ScheduleRef, Schedules } from "../../ports/schedules.ts";
-import { schedulerExpression } from "./cron.ts";
+import { schedulerExpression, spreadMinutes } from "./cron.ts";
 import { scheduleName } from "./names.ts";
 import { clientOptions, unless } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
@@ -19,6 +19,7 @@ export function schedulerSchedules(settings: Settings): Schedules {
   return {
     async put(schedule: Schedule): Promise<void> {
       const { project, connection, cron, timezone } = schedule;
+      const spread = spreadMinutes(cron);
       // An update resets whatever it leaves out, so it says all that a creation does.
       const whole: CreateScheduleInput = {
         Name: scheduleName(schedule),
@@ -27,7 +28,7 @@ export function schedulerSchedules(settings: Settings): Schedules {
         ScheduleExpression: schedulerExpression(schedule),
         // Scheduler knows a zone only as its database spells it.
         ScheduleExpressionTimezone: new Intl.DateTimeFormat("en", { timeZone: timezone }).resolvedOptions().timeZone,
-        FlexibleTimeWindow: { Mode: "OFF" },
+        FlexibleTimeWindow: spread > 0 ? { Mode: "FLEXIBLE", MaximumWindowInMinutes: spread } : { Mode: "OFF" },
         State: "ENABLED",
         Target: {
           Arn: settings.triggerArn,

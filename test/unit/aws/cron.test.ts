@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { schedulerExpression, slotAt } from "../../../shared/adapters/aws/cron.ts";
+import { schedulerExpression, slotAt, spreadMinutes } from "../../../shared/adapters/aws/cron.ts";
 import { slotAfter } from "../../../shared/core/cron.ts";
 import { firings } from "../../cloud/rehearsal/scheduler-cron.ts";
 
@@ -28,6 +28,20 @@ test.each([
   ["0 6 L * *", "cron(0 6 * * ? *)"],
 ])("%s becomes %s", (cron, expression) => {
   expect(schedulerExpression({ cron, timezone: "UTC" })).toBe(expression);
+});
+
+test.each([
+  ["0 * * * *", 5],
+  ["30 6 * * 1", 5],
+  ["*/15 * * * *", 3],
+  ["*/5 * * * *", 1],
+  ["2,58 * * * *", 0],
+  ["* * * * *", 0],
+])("%s may fire %i minutes late, and stands for its slot all the same", (cron, minutes) => {
+  const timing = { cron, timezone: "UTC" };
+  const slot = slotAfter(timing, Date.UTC(2027, 0, 4));
+  expect(spreadMinutes(cron)).toBe(minutes);
+  expect(slotAt(timing, slot + minutes * 60_000 + 59_000)).toBe(slot);
 });
 
 test("any schedule has the same slots on AWS as on a laptop", () => {
