@@ -88,8 +88,9 @@ export const FUNCTIONS = {
   },
   sweeper: {
     description: "Revives overdue tasks, fails poisoned ones and queues upkeep",
-    megabytes: 512,
-    seconds: 120,
+    // It reads every live run, and every connection with a schedule.
+    megabytes: 1769,
+    seconds: 300,
     loops: true,
     rights: [...RUNS, "wait"],
   },

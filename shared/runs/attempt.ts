@@ -65,6 +65,7 @@ export class Attempt {
       claim: { by: platform.presence.id, attempt: this.id },
       tries: this.marker.tries + 1,
       lastError: undefined,
+      resent: undefined,
       dueAt: dueAfter(this.engine),
       progress: this.watch.progress("running"),
     };

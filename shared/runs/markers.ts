@@ -16,6 +16,8 @@ export interface Marker {
   /** Attempts in a row that came to nothing, and the last one's error. */
   readonly tries: number;
   readonly lastError?: string;
+  /** How often the sweeper has sent it again since it was last claimed. */
+  readonly resent?: number;
   /** Polls that were answered "not yet". */
   readonly polls?: number;
   readonly progress?: TaskProgress;

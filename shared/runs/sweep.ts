@@ -3,7 +3,7 @@ import { updateItem } from "../core/stored.ts";
 import type { Message } from "../ports/queue.ts";
 import type { Item } from "../ports/store.ts";
 import { afterEnd, OVERDUE } from "./end.ts";
-import { dispatch, dueAfter, loadIfIdle, type Marker, markerKey, register } from "./markers.ts";
+import { dispatch, loadIfIdle, type Marker, markerKey, register } from "./markers.ts";
 import { recordOutcome, survey } from "./outcomes.ts";
 import { ACTIVE, activeKey, detailExpiry, type RunRecord, type RunRef, readRecord, refOf, runPartition } from "./run-record.ts";
 import { failureOf } from "./settle.ts";
@@ -15,6 +15,8 @@ import { queueUpkeep, UPKEEP } from "./upkeep.ts";
 import { Watch } from "./watch.ts";
 
 type Active = RunRef & { readonly since: number };
+
+const MAX_DOUBLINGS = 4;
 
 /** Fails every task that is still open, so that what was read whole is committed and the rest waits for the next run. */
 async function giveUp({ platform }: Engine, record: RunRecord): Promise<void> {
@@ -28,7 +30,10 @@ async function giveUp({ platform }: Engine, record: RunRecord): Promise<void> {
 async function revive(engine: Engine, record: RunRecord, { key, value, version }: Item<Marker>): Promise<void> {
   const { store, presence } = engine.platform;
   if (value.dueAt > Date.now() && !(value.claim && (await presence.isGone(value.claim.by)))) return;
-  const revived: Marker = { ...value, claim: undefined, dueAt: dueAfter(engine) };
+  // A message that only waits in a long queue looks lost too, and a copy of it every time would make that queue longer still.
+  const { resent = 0 } = value;
+  const patienceMs = tuningOf(engine).overdueMs * 2 ** Math.min(resent, MAX_DOUBLINGS);
+  const revived: Marker = { ...value, claim: undefined, resent: resent + 1, dueAt: Date.now() + patienceMs };
   // `notBefore` tells this message from the task's earlier ones.
   if (await store.put(key, revived, { ifVersion: version, expiresAt: detailExpiry() })) {
     await dispatch(engine, record, [{ ...value.task, notBefore: Date.now() }]);

@@ -1,3 +1,4 @@
+import { mapParallel } from "../core/parallel.ts";
 import type { TableRef } from "../ports/catalog.ts";
 import type { Platform } from "../ports/platform.ts";
 import type { Message } from "../ports/queue.ts";
@@ -15,5 +16,5 @@ export async function queueUpkeep({ store, queue }: Platform): Promise<void> {
   const due = await store.query<TableRef>(DUE);
   if (due.length === 0) return;
   await queue.send(due.map(({ value: { table, ...ref } }): Message => ({ ...ref, lane: "load", run: UPKEEP, task: table })));
-  for (const { key, version } of due) await store.delete(key, { ifVersion: version });
+  await mapParallel(due, 16, ({ key, version }) => store.delete(key, { ifVersion: version }));
 }
