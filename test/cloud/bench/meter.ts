@@ -1,18 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { billedSeconds, PLATFORM_LOG_BYTES, PRICES, priceOfCall, pricePerSecond } from "./prices.ts";
 
-const sum = (list, of) => list.reduce((total, each) => total + of(each), 0);
-
-async function quiet(lambdas) {
-  do await sleep(300);
-  while (lambdas.some(({ busy }) => busy.size > 0));
-}
+export const sum = (list, of) => list.reduce((total, each) => total + of(each), 0);
 
 /** Counts and prices all that the deployment does for `work`, which fires one schedule. */
 export async function meter(cloud, work, { cold = true } = {}) {
   const { services, machines, logs, template } = cloud;
   const lambdas = Object.values(cloud.functions);
-  await quiet(lambdas);
+  await cloud.quiet();
   for (const lambda of lambdas) {
     if (cold) lambda.kill();
     lambda.invocations = [];
@@ -22,7 +16,7 @@ export async function meter(cloud, work, { cold = true } = {}) {
   const began = performance.now();
   const result = await work();
   const ms = performance.now() - began;
-  await quiet(lambdas);
+  await cloud.quiet();
 
   const { calls } = services;
   const invocations = lambdas.flatMap(({ resource, invocations: own }) => own.map((each) => ({ resource, ...each })));
@@ -42,6 +36,7 @@ export async function meter(cloud, work, { cold = true } = {}) {
     result,
     ms,
     calls,
+    invocations,
     counts: {
       invocations: invocations.length,
       "GB-s": +sum(invocations, (each) => (seconds(each) * each.resource.MemorySize) / 1024).toFixed(1),

@@ -25,14 +25,18 @@ const MEGABYTES_PER_CPU = 1769;
 /** The lines that Lambda itself logs for each invocation. */
 export const PLATFORM_LOG_BYTES = 400;
 
-/** An item's size is taken from the JSON that carried it, which is somewhat larger. */
-export function priceOfCall({ service, operation, sent, received }) {
+export const isDynamoRead = ({ operation }) => operation === "GetItem" || operation === "Query";
+
+/** Of a call to DynamoDB. An item's size is taken from the JSON that carried it, which is somewhat larger. */
+export function unitsOf(call) {
+  return isDynamoRead(call) ? Math.max(1, Math.ceil(call.received / 4096)) : Math.ceil(call.sent / 1024);
+}
+
+export function priceOfCall(call) {
+  const { service, operation } = call;
   if (service === "s3") return { GetObject: PRICES.s3Get, PutObject: PRICES.s3Put, ListObjects: PRICES.s3Put }[operation] ?? 0;
   if (service !== "dynamodb") return PRICES[service] ?? 0;
-  const isRead = operation === "GetItem" || operation === "Query";
-  return isRead
-    ? Math.max(1, Math.ceil(received / 4096)) * PRICES.dynamoReadUnit
-    : Math.ceil(sent / 1024) * PRICES.dynamoWriteUnit;
+  return unitsOf(call) * (isDynamoRead(call) ? PRICES.dynamoReadUnit : PRICES.dynamoWriteUnit);
 }
 
 /** The time that an invocation took here, cold start included, with its CPU time stretched where Lambda gives less than a processor. */

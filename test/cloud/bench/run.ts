@@ -13,6 +13,7 @@ import { CloudSandbox } from "../rehearsal/sandbox.ts";
 import { synthesiseForNow } from "../rehearsal/synthesise.ts";
 import { meter } from "./meter.ts";
 import { PRICES } from "./prices.ts";
+import { HOURLY, quotas } from "./quotas.ts";
 import { scaleOut } from "./scale-out.ts";
 import { startUp } from "./start-up.ts";
 
@@ -48,20 +49,25 @@ function judge(what, value, target, side = "under") {
   if (!isMet) process.exitCode = 1;
 }
 
-/** Runs a connector as a schedule would, with every function cold unless told otherwise. */
-async function scheduledRun(label, document, parameters, { cold = true } = {}) {
+/** Applies a connector with an hourly connection, and gives the way to run its next slot. */
+async function prepare(document, parameters) {
   const name = document.name.toLowerCase();
-  await t.apply(document, connection(name, { connector: name, parameters, schedule: "0 * * * *" }));
+  await t.apply(document, connection(name, { connector: name, parameters, schedule: HOURLY }));
   const schedule = await cloud.scheduler.find({ project: t.project, connection: name });
-  slot += 3_600_000;
-  const fire = async () => {
+  return async () => {
     cloud.services.events = [];
+    slot += 3_600_000;
     await cloud.scheduler.fire(schedule, slot);
     while (cloud.services.events.length === 0) await sleep(10);
-    return cloud.services.events[0].Detail;
+    const [{ Detail }] = cloud.services.events;
+    assert.equal(Detail.status, "Completed", JSON.stringify(Detail));
+    return Detail;
   };
-  const measured = await meter(cloud, fire, { cold });
-  assert.equal(measured.result.status, "Completed", JSON.stringify(measured.result));
+}
+
+/** Runs a connector as a schedule would, with every function cold. */
+async function scheduledRun(label, document, parameters) {
+  const measured = await meter(cloud, await prepare(document, parameters));
   if (label) table[label] = { rows: measured.result.out, ...measured.counts, $: +measured.total.toPrecision(2) };
   return measured;
 }
@@ -118,14 +124,28 @@ async function start() {
 }
 
 async function scale() {
-  const run = async (document) => (await scheduledRun(undefined, document, undefined, { cold: false })).ms;
+  const run = async (document) => (await meter(cloud, await prepare(document), { cold: false })).ms;
   const rows = await scaleOut(t, run, Number(values.children), [1, 2, 4, 8]);
   console.table(rows.map((row) => ({ ...row, seconds: +row.seconds.toFixed(1), share: +row.share.toFixed(2) })));
   judge("8 workers, share of linear gain", rows.at(-1).share, 0.8, "at least");
 }
 
+async function fleet() {
+  const { rows, dollarsADay } = await quotas(t, prepare);
+  console.table(rows);
+  console.log(`The fleet's requests and invocations, without its waits for the API: $${Math.round(dollarsADay)} a day`);
+}
+
 const workloads = ["bulk", "paged", "fanout", "limited", "reports"].map((name) => [name, () => workload(name)]);
-const PARTS = { start, idle, "nothing-new": nothingNew, ...Object.fromEntries(workloads), upsert, "scale-out": scale };
+const PARTS = {
+  start,
+  idle,
+  "nothing-new": nothingNew,
+  ...Object.fromEntries(workloads),
+  upsert,
+  "scale-out": scale,
+  quotas: fleet,
+};
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   assert.ok(PARTS[name], `The parts are ${Object.keys(PARTS).join(", ")}.`);
   console.error(`Measuring ${name}`);

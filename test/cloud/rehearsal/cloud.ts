@@ -88,6 +88,12 @@ export class Cloud {
     await sleep(LONG_POLL_SECONDS * 1200);
   }
 
+  /** Waits for a moment at which no function is at work. */
+  async quiet() {
+    do await sleep(300);
+    while (Object.values(this.functions).some(({ busy }) => busy.size > 0));
+  }
+
   get closed() {
     return this.signal.aborted;
   }
