@@ -23,7 +23,8 @@ interface Level {
   key?: string;
 }
 
-const SPAN_BYTES = 256 * 1024;
+/** V8 maps fresh memory for each string over 128 KB, and that takes a quarter as long as parsing it. */
+export const SPAN_BYTES = 48 * 1024;
 const QUOTE = 34;
 const COMMA = 44;
 const COLON = 58;
@@ -66,6 +67,12 @@ export class JsonScanner {
     this.offset += chunk.length;
     if (this.depth > 0) checkRecordSize(this.offset - this.spanStart, "A record");
     checkRecordSize(this.outsideBytes, "What the body holds beside an array at recordPath", "Check recordPath.");
+  }
+
+  /** In place of `scan`: the offset after the bracket that opens the records, if it is within these first bytes. */
+  startOfRecords(head: Buffer): number | undefined {
+    const at = this.scanOutside(head, 0);
+    return this.depth > 0 ? at : undefined;
   }
 
   finish(): Scanned {

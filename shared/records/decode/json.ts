@@ -1,14 +1,14 @@
+import { transcode } from "node:buffer";
 import { type Body, spool } from "../../core/body.ts";
 import { messageOf, PenstockError } from "../../core/errors.ts";
 import { parseJson } from "../../core/exact.ts";
 import { valueAt } from "../../core/paths.ts";
 import { withoutRetry } from "./batches.ts";
 import { type Decoded, type DecodeOptions, NO_RECORDS, owning, Undecodable } from "./decoded.ts";
-import type { Span } from "./json-scanner.ts";
+import { parseInParts } from "./json-parts.ts";
+import { JsonScanner, type Span } from "./json-scanner.ts";
 import { recordsIn, select } from "./select.ts";
-import { textChunks, UTF_8 } from "./text.ts";
-
-const utf8 = new TextDecoder();
+import { bomLength, textChunks, UTF_8 } from "./text.ts";
 
 /** V8 quotes the text around a fault, and a secret that is cut short there could not be recognised and struck out. */
 export function whyNotJson(error: unknown): string {
@@ -17,18 +17,29 @@ export function whyNotJson(error: unknown): string {
   );
 }
 
-function parse(text: string): unknown {
+function textOf(bytes: Buffer): string {
   try {
-    return parseJson(text);
+    return transcode(bytes, "utf8", "utf16le").toString("utf16le");
+  } catch {
+    throw new Undecodable(
+      "The body is cut short or is not valid UTF-8. Another character set must be named in its Content-Type.",
+    );
+  }
+}
+
+/** Gives `undefined` for nothing but white space. */
+function parse(bytes: Buffer): unknown {
+  const text = textOf(bytes);
+  try {
+    return /\S/.test(text) ? parseJson(text) : undefined;
   } catch (error) {
     throw new Undecodable(`The body is cut short or is not JSON (${whyNotJson(error)}).`);
   }
 }
 
-function decodeText(text: string, { recordPath, keysAsRows }: DecodeOptions): Decoded {
-  if (!/\S/.test(text)) return NO_RECORDS;
-  const document = parse(text);
-  return select(document, valueAt(document, recordPath), recordPath, keysAsRows);
+function decodeWhole(bytes: Buffer, { recordPath, keysAsRows }: DecodeOptions): Decoded {
+  const document = parseInParts(bytes.subarray(bomLength(bytes)), recordPath, parse);
+  return document === undefined ? NO_RECORDS : select(document, valueAt(document, recordPath), recordPath, keysAsRows);
 }
 
 async function* bytesOfSpans(body: Body, spans: readonly Span[]): AsyncGenerator<Buffer> {
@@ -50,14 +61,14 @@ async function* bytesOfSpans(body: Body, spans: readonly Span[]): AsyncGenerator
 
 /** One pass finds where the records are and that the body is whole; each later one parses them a span at a time. */
 async function decodeHuge(body: Body, options: DecodeOptions): Promise<Decoded> {
-  const { JsonScanner } = await import("./json-scanner.ts");
   const scanner = new JsonScanner(options.recordPath, options.keysAsRows !== undefined);
   for await (const chunk of body.stream()) scanner.scan(chunk);
   const { outside, spans, count, brackets, lastSpan } = scanner.finish();
-  const rest = decodeText(utf8.decode(outside), options);
+  const rest = decodeWhole(outside, options);
   if (count === 0) return rest;
+  const [open, close] = [...brackets].map((bracket) => Buffer.from(bracket)) as [Buffer, Buffer];
   const recordsOf = (bytes: Buffer): unknown[] => {
-    const records = recordsIn(parse(brackets[0] + utf8.decode(bytes) + brackets[1]), options.keysAsRows) ?? [];
+    const records = recordsIn(parse(Buffer.concat([open, bytes, close])), options.keysAsRows) ?? [];
     if (records.length === 0) throw new Undecodable("The body is not JSON (a comma with no value after it).");
     return records;
   };
@@ -70,7 +81,7 @@ async function decodeHuge(body: Body, options: DecodeOptions): Promise<Decoded> 
 export async function decodeJson(body: Body, encoding: string, options: DecodeOptions): Promise<Decoded> {
   if (encoding === UTF_8) {
     const { buffer } = body;
-    return buffer ? decodeText(utf8.decode(buffer), options) : decodeHuge(body, options);
+    return buffer ? decodeWhole(buffer, options) : decodeHuge(body, options);
   }
   async function* recoded(): AsyncGenerator<Buffer> {
     for await (const text of textChunks(body, encoding)) yield Buffer.from(text);
