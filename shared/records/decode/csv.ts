@@ -5,7 +5,7 @@ import { onLines, type Progress, readWhole } from "./batches.ts";
 import { type Layout, layoutOf } from "./csv-layout.ts";
 import { isBlankRow, parseRows } from "./csv-rows.ts";
 import { checkRecordSize, type Decoded, type DecodeOptions, NO_RECORDS, Undecodable } from "./decoded.ts";
-import { strictText } from "./text.ts";
+import { SET_ENCODING, textChunks } from "./text.ts";
 
 const HEAD_CHARACTERS = 256 * 1024;
 const MAX_COLUMNS = 20_000;
@@ -122,7 +122,7 @@ export async function openCsv(
 }
 
 export async function decodeCsv(body: Body, encoding: string, options: DecodeOptions): Promise<Decoded> {
-  const chunks = (): AsyncIterable<string> => strictText(body, encoding, "CSV");
+  const chunks = (): AsyncIterable<string> => textChunks(body, encoding, SET_ENCODING);
   const opened = await openCsv(chunks(), options);
   if (!opened) return NO_RECORDS;
   const { columns: expected = [] } = options;

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Body } from "../../core/body.ts";
 import { PenstockError } from "../../core/errors.ts";
+import { Undecodable } from "./decoded.ts";
 
 export const UTF_8 = "utf-8";
 
@@ -34,24 +35,22 @@ export function encodingOf(head: Buffer, declared: string | undefined): string {
   }
 }
 
-/** A body's text in pieces, without its byte order mark. Bytes that are not text become U+FFFD, unless there is a `refusal`. */
-export async function* textChunks(body: Pick<Body, "stream">, encoding: string, refusal?: () => Error): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: refusal !== undefined });
+const NAME_IT = "The source must send valid text, or name its character set in Content-Type.";
+export const SET_ENCODING = "Set csv.encoding to its character set, such as windows-1252.";
+
+/** A body's text in pieces, without its byte order mark. Bytes that are not text are refused, with the advice. */
+export async function* textChunks(body: Pick<Body, "stream">, encoding: string, advice = NAME_IT): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
   function decode(chunk?: Buffer): string {
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
-    } catch (error) {
-      throw refusal?.() ?? error;
+    } catch {
+      const why = `not valid ${encoding}. ${advice}`;
+      throw chunk ? new PenstockError("source_failed", `The text is ${why}`) : new Undecodable(`The text is cut short or ${why}`);
     }
   }
   for await (const chunk of body.stream()) {
     for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield decode(chunk.subarray(at, at + PIECE_BYTES));
   }
   yield decode();
-}
-
-/** Refuses bytes that are not text, and names the key that says what they are. */
-export function strictText(body: Pick<Body, "stream">, encoding: string, format: string): AsyncGenerator<string> {
-  const message = `The ${format} is not valid ${encoding}. Set csv.encoding to its character set, such as windows-1252.`;
-  return textChunks(body, encoding, () => new PenstockError("source_failed", message));
 }

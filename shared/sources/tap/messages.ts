@@ -1,7 +1,9 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isRecord, parseJson, stringifyJson } from "../../core/exact.ts";
 import type { Json } from "../../core/json.ts";
+import { Undecodable } from "../../records/decode/decoded.ts";
 import { linesOf } from "../../records/decode/jsonl.ts";
+import { textChunks, UTF_8 } from "../../records/decode/text.ts";
 import { Malformed } from "../../records/shape.ts";
 import type { Page } from "../source.ts";
 
@@ -9,10 +11,13 @@ import type { Page } from "../source.ts";
 const RECORD_START = /^\{\s*"type":\s*"RECORD",\s*"stream":\s*"([^"\\]*)"/;
 const STREAM = /"stream":\s*"([^"\\]*)"/;
 
+/** Output that ends within a character is left to be explained by how the tap ended, or by `checkEnd`. */
 async function* textOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
+  try {
+    yield* textChunks({ stream: () => chunks }, UTF_8, "The tap must write its output in UTF-8.");
+  } catch (error) {
+    if (!(error instanceof Undecodable)) throw error;
+  }
 }
 
 function messageIn(line: string): Record<string, unknown> | undefined {

@@ -131,6 +131,8 @@ test.each([
   ['record({ id: 1 }, "hidden")', {}, /records of hidden, a stream that it does not discover/],
   ['console.log(\'{"type":"BATCH"}\')', {}, /BATCH/],
   ['process.stdout.write(\'{"type":"RECORD","stream":"items","rec\')', {}, /cut short in line 1/],
+  ['process.stdout.write(Buffer.from(\'{"type":"RECORD","stream":"items","\\xe2\\x82\', "latin1"))', {}, /cut short in line 1/],
+  ['process.stdout.write(Buffer.from(\'{"K\\xf6ln":1}\\n\', "latin1"))', {}, /not valid utf-8\. The tap must/],
   ["", { nodes: { itmes: {} } }, /no stream itmes.*It has: items/],
   ["", { streams: [] }, /listed no stream/],
   ["", { streams: [ITEMS, { ...ITEMS, stream: "Items" }] }, /one name or table/],

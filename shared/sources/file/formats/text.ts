@@ -1,6 +1,6 @@
 import { PenstockError } from "../../../core/errors.ts";
 import { lineOf, type Progress } from "../../../records/decode/batches.ts";
-import { bomLength, encodingOf, strictText, UTF_8 } from "../../../records/decode/text.ts";
+import { bomLength, encodingOf, SET_ENCODING, textChunks, UTF_8 } from "../../../records/decode/text.ts";
 import type { Content } from "../content.ts";
 import { type Batch, counted, type Place, type TableOptions } from "./table.ts";
 
@@ -46,7 +46,7 @@ export async function textOf(content: Content, { csv }: TableOptions): Promise<T
   return {
     encoding,
     bom: bomLength(head),
-    chunks: (start) => strictText({ stream: () => content.stream(start) }, encoding, "text"),
+    chunks: (start) => textChunks({ stream: () => content.stream(start) }, encoding, SET_ENCODING),
   };
 }
 

@@ -77,7 +77,7 @@ export async function* walkPart(zip: Zip, part: string, visitor: Visitor): Async
   parser.on("error", (error) => {
     throw damaged(`${part}: ${messageOf(error)}`);
   });
-  for await (const chunk of textChunks(file, UTF_8, () => damaged(`${part} is not UTF-8`))) {
+  for await (const chunk of textChunks(file, UTF_8, `Its ${part} is damaged, or it is not an xlsx file.`)) {
     held += chunk.length;
     parser.write(chunk);
     checkRecordSize(held, `A row or a text in ${part}`);
