@@ -16,7 +16,7 @@ import type { Session } from "./session.ts";
 import { recall } from "./state.ts";
 import { addTally, emptyTally, type Reading } from "./tasks.ts";
 import { noteUpkeep } from "./upkeep.ts";
-import type { Verdict } from "./verdict.ts";
+import { marksOf, type Verdict } from "./verdict.ts";
 
 /** What came of one node's load. It is recorded once, so a loader that is killed later does not do it again. */
 export interface Loaded extends LoadResult {
@@ -77,7 +77,7 @@ async function checkHidden({ engine: { platform }, ref }: Attempt, { node: { sha
   throw new PenstockError("failed_precondition", fault);
 }
 
-async function load(attempt: Attempt, { request: run }: Session, job: NodeLoad): Promise<Loaded> {
+async function load(attempt: Attempt, { request: run, source }: Session, job: NodeLoad): Promise<Loaded> {
   const { engine, ref, record, pace, watch } = attempt;
   const { node, table, whole, readings } = job;
   const { name, records } = node.shape;
@@ -100,6 +100,7 @@ async function load(attempt: Attempt, { request: run }: Session, job: NodeLoad):
     createIfEmpty: !rejected && run.parameters.CreateEmptyTables !== false,
     contested: job.contested,
     replays: run.replay?.[name],
+    superseded: rejected ? [] : whole.flatMap(([, verdict]) => source.superseded?.(marksOf(verdict)) ?? []),
     workPrefix: `${runPrefix(ref)}load-${record.round}-${table.table}/`,
   };
   const result = await loadTable(engine.platform, request, { redact: watch.redact, pause: pace.pause });

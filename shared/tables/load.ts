@@ -1,7 +1,7 @@
 import type { Platform } from "../ports/platform.ts";
 import { tableHome } from "./home.ts";
 import { lettersHome } from "./letters/home.ts";
-import { closeReplayed, keepLetters } from "./letters/keep.ts";
+import { closeSettled, keepLetters } from "./letters/keep.ts";
 import { letteredKeys } from "./letters/read.ts";
 import { applyLoad, type LetterHooks } from "./load/apply.ts";
 import type { LoadOptions, LoadRequest, LoadResult } from "./requests.ts";
@@ -19,7 +19,7 @@ export function loadTable(platform: Platform, request: LoadRequest, { redact, pa
       keys: (fields) => letteredKeys(tools, home, request.node, fields),
     };
     const result = await applyLoad(tableHome(platform, request.ref), { tools, load: request, pause, letters });
-    await closeReplayed(tools, home, request);
+    await closeSettled(tools, home, request);
     return result;
   });
 }

@@ -57,6 +57,8 @@ export interface LoadRequest {
   readonly contested: boolean;
   /** Ids of dead letters that this load replays. They are closed, unless they are among its `letters` again. */
   readonly replays?: readonly string[];
+  /** Partitions whose earlier dead letters are closed in the same way. */
+  readonly superseded?: readonly string[];
   /** Where the load may keep its progress between steps. The caller removes it. */
   readonly workPrefix: string;
 }

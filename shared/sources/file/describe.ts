@@ -21,14 +21,14 @@ export interface Description {
 const INFERRED: RecordShape = { fields: [], infer: true, keys: [], filters: [], transformations: [] };
 
 /** The columns that a run would infer for a file of this machine, from all its rows. */
-export async function describeFile(path: string): Promise<Description> {
+export async function describeFile(path: string, recordPath: string[] = []): Promise<Description> {
   const name = basename(path);
   const folder = await openFolder({ type: "local", path: dirname(path), isTrusted: true }, { allowHosts: [] });
   const file = await folder.find(name);
   if (!file) throw new PenstockError("not_found", `There is no file ${path}.`);
   if (file.size === 0) throw emptyFile(path);
   const warnings = new Set<string>();
-  const options = { recordPath: [], expected: [], scratch: tmpdir(), warn: (message: string) => void warnings.add(message) };
+  const options = { recordPath, expected: [], scratch: tmpdir(), warn: (message: string) => void warnings.add(message) };
   const speller = new Speller(INFERRED, {});
   const scan = { name, content: contentAt(file, () => undefined), shape: INFERRED, options, speller, columns: new Set<string>() };
   const inference = new Inference(INFERRED);

@@ -7,7 +7,7 @@ import { type Location, locationWith, openLocation } from "./location.ts";
 import { type Node, nodeOf } from "./node.ts";
 import { filesOf, planFiles } from "./plan.ts";
 import { readFile, type Work } from "./read.ts";
-import { advance, checkState, type State } from "./state.ts";
+import { advance, checkState, type State, supersededBy } from "./state.ts";
 
 /** How many files one process reads at once, which bounds its memory and its disk. */
 const FILES_AT_ONCE = 8;
@@ -80,6 +80,7 @@ function open(setup: SourceSetup): Discovering {
       if (name !== undefined) return inTurn(reader, () => readFile({ ...job, name }));
       for (const file of await filesOf(job.location, job.node, true)) reader.spawn({ ...work, name: file.name });
     },
+    superseded: supersededBy,
     advance: (name, state, results) => advance(node(name), state as State | undefined, results),
     close: async () => (await opened?.catch(() => undefined))?.close(),
   };

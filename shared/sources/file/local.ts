@@ -25,7 +25,7 @@ const disk: Tree = {
     const found = await stat(path, { bigint: true }).catch(unlessMissing);
     if (!found) return undefined;
     // A copy can keep the time of modification, but not that of the last change.
-    const version = `${found.size}-${found.mtimeNs}-${found.ctimeNs}`;
+    const version = `${found.size}-${found.mtimeNs}@${found.ctimeNs}`;
     return { isFile: found.isFile(), size: Number(found.size), modifiedAt: Number(found.ctimeMs), version };
   },
   read: (path, start, end) => createReadStream(path, { start, end: end - 1, highWaterMark: CHUNK_BYTES }),

@@ -5,12 +5,16 @@ import type { Parameters, SourceSetup } from "../source.ts";
 import type { Glob } from "./glob.ts";
 
 const MAX_FILES = 100_000;
+const NUMBER_DIGITS = 24;
 
 export interface FileEntry {
   /** From the location, with `/` between folders. */
   readonly name: string;
   readonly size: number;
-  /** Changes whenever the content does, unless that happens within the time that the location's clock can tell apart. */
+  /**
+   * Changes whenever the content does, unless that happens within the time that the location's clock can tell apart.
+   * A rename changes only what follows an `@`.
+   */
   readonly version: string;
   /** It was written so lately that it could be written again under the same version. */
   readonly isFresh?: boolean;
@@ -49,6 +53,9 @@ export async function openLocation(spec: LocationSpec, setup: SourceSetup): Prom
   return (await import("./local.ts")).openFolder(spec, policy);
 }
 
+/** Makes numbers in names sort by their value. */
+const sortKeyOf = (name: string): string => `${name.replace(/\d+/g, (digits) => digits.padStart(NUMBER_DIGITS, "0"))}\0${name}`;
+
 /** In name order. */
 export async function listFiles(location: Location, glob: Glob): Promise<FileEntry[]> {
   const files: FileEntry[] = [];
@@ -59,5 +66,6 @@ export async function listFiles(location: Location, glob: Glob): Promise<FileEnt
       `More than ${MAX_FILES} files in ${location.label} match ${glob.pattern}, which is the limit. Narrow the glob, or move old files away.`,
     );
   }
-  return files.sort((a, b) => (a.name < b.name ? -1 : 1));
+  const keyed = files.map((file) => [sortKeyOf(file.name), file] as const);
+  return keyed.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, file]) => file);
 }

@@ -1,21 +1,17 @@
 import { PenstockError } from "../../core/errors.ts";
 import { digest } from "../../core/json.ts";
 import { mapParallel } from "../../core/parallel.ts";
-import { childOf } from "../../core/paths.ts";
 import { looseName } from "../../records/column-names.ts";
 import { NodeFailure, type Unit } from "../source.ts";
-import { contentAt, digestOf } from "./content.ts";
+import { contentAt } from "./content.ts";
+import { type Due, dueFiles, LOOKED_AT_ONCE } from "./due.ts";
 import { tablesOf } from "./formats/index.ts";
 import { type FileEntry, type Location, listFiles } from "./location.ts";
 import { type Node, optionsOf } from "./node.ts";
 import type { Work } from "./read.ts";
-import { type Loaded, type State, UNSURE } from "./state.ts";
+import type { Detail, State } from "./state.ts";
 
-const LOOKED_AT_ONCE = 8;
 const MOST_HEADERS = 1000;
-
-const loadedIn = (state: State | undefined, name: string): Loaded | undefined =>
-  childOf(state?.files, name) as Loaded | undefined;
 
 export function emptyFile(name: string): Error {
   return new NodeFailure(
@@ -52,7 +48,7 @@ async function headerOf(location: Location, node: Node, name: string, scratch: s
 async function columnsOf(
   location: Location,
   node: Node,
-  files: readonly FileEntry[],
+  files: readonly Due[],
   state: State | undefined,
   scratch: string,
 ): Promise<string[]> {
@@ -69,35 +65,24 @@ async function columnsOf(
   return columns;
 }
 
-/** The files that were loaded under an unsure version, and have the same content still. */
-async function confirm(location: Location, files: readonly FileEntry[], state: State | undefined): Promise<State["files"]> {
-  const unsure = files.filter(({ name, version }) => loadedIn(state, name)?.version === version + UNSURE);
-  const found = await mapParallel(unsure, LOOKED_AT_ONCE, async ({ name }) => {
-    const file = await location.find(name);
-    const before = loadedIn(state, name);
-    if (!file || (await digestOf(contentAt(file, () => undefined))) !== before?.digest) return [];
-    return [[name, file.isFresh ? before : { ...before, version: file.version }] as const];
-  });
-  return Object.fromEntries(found.flat());
-}
-
 export async function planFiles(location: Location, node: Node, state: State | undefined, scratch: string): Promise<Unit[]> {
   const isWhole = node.mode === "replace";
   const files = await filesOf(location, node, isWhole || state === undefined);
-  const same = isWhole ? {} : await confirm(location, files, state);
-  const isDue = ({ name, version }: FileEntry): boolean =>
-    loadedIn(state, name)?.version !== version && !Object.hasOwn(same, name);
-  const due = isWhole ? files : files.filter(isDue);
+  const { due, same } = await dueFiles(location, node, files, state);
   const [first, second] = due;
-  if (!first) return [{ key: "nothing new", detail: same }];
+  if (!first) return [{ key: "nothing new", detail: { same } }];
   const mustLook = node.shape.records.infer && second;
   const columns = mustLook ? await columnsOf(location, node, due, state, scratch) : state?.columns;
   const common: Work = { columns, areColumnsNew: Boolean(mustLook), texts: state?.texts, isFirst: !second && !state?.columns };
   if (isWhole) return [{ key: digest(files.map(({ name, version }) => [name, version])), work: common, replaces: {} }];
   // A unit that a later run takes up keeps the place that it had among the others, so that place is part of its key.
-  return due.map(({ name, version }, index) => ({
-    key: `${index}:${digest([name, version]).slice(0, 16)}`,
-    work: { ...common, name, loadedDigest: loadedIn(state, name)?.digest },
-    detail: index === 0 ? same : undefined,
+  const versions = new Map(files.map(({ name, version }) => [name, version]));
+  return due.map(({ place, ...file }, index) => ({
+    key: `${index}:${digest([file, versions.get(file.name), place]).slice(0, 16)}`,
+    work: { ...common, ...file },
+    detail: {
+      same: index === 0 ? same : undefined,
+      placed: place === undefined ? undefined : { name: file.name, place },
+    } satisfies Detail,
   }));
 }

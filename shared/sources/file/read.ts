@@ -3,7 +3,9 @@ import { PenstockError } from "../../core/errors.ts";
 import { Pause } from "../../core/pause.ts";
 import { type Reader, Restart } from "../source.ts";
 import { COPIED_BYTES, type Content, contentAt, copyOf, digestOf } from "./content.ts";
+import type { Due } from "./due.ts";
 import { within } from "./formats/index.ts";
+import { beginAlike, headOf } from "./heads.ts";
 import type { Location, StoredFile } from "./location.ts";
 import { type Node, optionsOf } from "./node.ts";
 import { emptyFile } from "./plan.ts";
@@ -18,10 +20,7 @@ import { type Loaded, type Mark, UNSURE } from "./state.ts";
 type Phase = "hopefully" | "surveying" | "settled";
 
 /** With no `name`, it stands for all the node's files. */
-export type Work = {
-  readonly name?: string;
-  /** That of the content that was loaded before. */
-  readonly loadedDigest?: string;
+export type Work = Partial<Due> & {
   readonly columns?: readonly string[];
   /** The state may not have them all yet. */
   readonly areColumnsNew?: boolean;
@@ -34,6 +33,7 @@ export type Work = {
 type Begun = {
   readonly version: string;
   readonly loaded: Loaded;
+  readonly head?: string;
   readonly phase: Phase;
   readonly survey: Survey;
   readonly position?: Position;
@@ -74,14 +74,15 @@ function conclude({ speller, options }: Scan, { isFirst }: Work): boolean {
   return doubts.length > 0;
 }
 
-async function land({ name, work, reader }: Job, scan: Scan, begun: Begun, startedAt: number): Promise<void> {
+/** Gives the file's head. */
+async function land({ name, work, reader }: Job, scan: Scan, begun: Begun, startedAt: number): Promise<string | undefined> {
   const { speller } = scan;
   const { pace } = reader;
   const isSample = reader.wanted !== undefined;
-  let { phase, position } = begun;
+  let { phase, position, head } = begun;
   let pauseFrom = work.begun ? undefined : 0;
   let surveyed = 0;
-  const checkpoint = (): void => reader.checkpoint({ ...work, begun: { ...begun, phase, position } });
+  const checkpoint = (): void => reader.checkpoint({ ...work, begun: { ...begun, phase, position, head } });
   const takeBack = (): void => {
     if (phase === "hopefully") reader.discard();
     phase = "surveying";
@@ -89,6 +90,7 @@ async function land({ name, work, reader }: Job, scan: Scan, begun: Begun, start
   for (;;) {
     for await (const [batch, after] of batchesOf(scan, position)) {
       pauseFrom ??= Date.now() + (Date.now() - startedAt) * WORTHWHILE;
+      head ||= headOf(batch.records);
       if (phase !== "settled" && speller.observe(batch)) takeBack();
       position = after;
       checkpoint();
@@ -102,12 +104,17 @@ async function land({ name, work, reader }: Job, scan: Scan, begun: Begun, start
       }
       if (pace.stop.aborted || (pace.pause.aborted && (isSample || Date.now() >= pauseFrom))) throw new Pause();
     }
-    if (phase === "settled") return;
+    if (phase === "settled") return head;
     if (conclude(scan, work)) takeBack();
-    if (phase === "hopefully") return;
+    if (phase === "hopefully") return head;
     [phase, position] = ["settled", undefined];
     checkpoint();
   }
+}
+
+/** A file that is too large for a digest is known by its size and time alone. */
+function formerNameOf({ renamedFrom, before }: Work, { digest }: Loaded): string | undefined {
+  return digest === before?.digest ? renamedFrom : undefined;
 }
 
 async function readContent(job: Job, file: StoredFile, content: Content, startedAt: number): Promise<Mark> {
@@ -119,7 +126,10 @@ async function readContent(job: Job, file: StoredFile, content: Content, started
   if (!begun) {
     const digest = file.size <= COPIED_BYTES && !isSample ? await digestOf(content) : undefined;
     const loaded = { version: file.isFresh && digest ? file.version + UNSURE : file.version, digest };
-    if (digest !== undefined && digest === work.loadedDigest) return { ...loaded, wasUnchanged: true };
+    const renamedFrom = formerNameOf(work, loaded);
+    // A renamed file is read for the sake of `_file`, unless that would add its rows again.
+    const isSame = renamedFrom === undefined ? digest !== undefined && digest === work.before?.digest : node.mode === "append";
+    if (isSame && !work.mustRead) return { ...loaded, head: work.before?.head, renamedFrom };
     begun = {
       version: file.version,
       loaded,
@@ -138,15 +148,19 @@ async function readContent(job: Job, file: StoredFile, content: Content, started
     speller: new Speller(shape, begun.survey, work.columns),
     columns: new Set<string>(),
   };
-  await land(job, scan, begun, startedAt);
-  if (node.mode === "replaceWindow") reader.replace(name);
-  if (!shape.infer) return begun.loaded;
+  const head = await land(job, scan, begun, startedAt);
+  const renamedFrom = formerNameOf(work, begun.loaded);
+  if (node.mode === "replaceWindow") for (const partition of [name, renamedFrom ?? name]) reader.replace(partition);
+  const mark = node.mode.startsWith("replace")
+    ? { ...begun.loaded, renamedFrom, supersedes: true }
+    : { ...begun.loaded, renamedFrom, head, supersedes: beginAlike(head, work.before?.head) };
+  if (!shape.infer) return mark;
   const without = (all: Iterable<string>, some: readonly string[] = []): string[] => {
     const known = new Set(some);
     return [...all].filter((column) => !known.has(column));
   };
   const newColumns = without(scan.columns, work.areColumnsNew ? [] : work.columns);
-  return { ...begun.loaded, newColumns, newTexts: without(scan.speller.texts, work.texts) };
+  return { ...mark, newColumns, newTexts: without(scan.speller.texts, work.texts) };
 }
 
 /** Reads one file, or the rest of it. Its rows count only if it is the same file at the end as it was at the start. */

@@ -1,5 +1,6 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isObject, type Json } from "../../core/json.ts";
+import { childOf } from "../../core/paths.ts";
 import type { UnitResult } from "../source.ts";
 import type { Node } from "./node.ts";
 
@@ -7,7 +8,15 @@ import type { Node } from "./node.ts";
 export const UNSURE = "?";
 
 /** A file as it was loaded. */
-export type Loaded = { readonly version?: string; readonly digest?: string };
+export type Loaded = {
+  /** Left out for a file whose last read failed. */
+  readonly version?: string;
+  readonly digest?: string;
+  /** From `headOf`. */
+  readonly head?: string;
+  /** With keys: of two files that have a key, the one with the greater place wins. */
+  readonly place?: number;
+};
 
 export type State = {
   readonly files: Readonly<Record<string, Loaded>>;
@@ -21,24 +30,41 @@ export type State = {
 export type Mark = Loaded & {
   readonly newColumns?: readonly string[];
   readonly newTexts?: readonly string[];
-  readonly wasUnchanged?: boolean;
+  readonly renamedFrom?: string;
+  /** What it holds now stands for all that it held, so its earlier dead letters are no longer needed. */
+  readonly supersedes?: boolean;
 };
+
+/** What planning tells `advance` of a unit. */
+export type Detail = {
+  /** The files that it found to be the same after all. */
+  readonly same?: State["files"];
+  readonly placed?: { readonly name: string; readonly place: number };
+};
+
+export const loadedIn = (state: State | undefined, name: string): Loaded | undefined =>
+  childOf(state?.files, name) as Loaded | undefined;
+
+export function supersededBy(marks: UnitResult["marks"]): string[] {
+  return Object.entries(marks as Record<string, Mark>).flatMap(([name, { supersedes, renamedFrom = [] }]) =>
+    supersedes ? [name, renamedFrom].flat() : [],
+  );
+}
 
 export function advance({ mode }: Node, before: State | undefined, results: readonly UnitResult[]): State {
   const files = new Map(mode === "replace" ? [] : Object.entries(before?.files ?? {}));
   const columns = new Set(before?.columns);
   const texts = new Set(before?.texts);
-  let followsFailure = false;
   for (const { unit, committed, marks } of results) {
-    // The detail has the files that planning found to be the same after all.
-    for (const [name, loaded] of Object.entries((unit.detail ?? {}) as State["files"])) files.set(name, loaded);
-    followsFailure ||= !committed;
+    const { same = {}, placed } = (unit.detail ?? {}) as Detail;
+    for (const [name, loaded] of Object.entries(same)) files.set(name, loaded);
+    // A file that failed keeps its place, so that once it is mended those after it are read again, and win.
+    if (placed && !committed) files.set(placed.name, { head: files.get(placed.name)?.head, place: placed.place });
     for (const [name, mark] of committed ? Object.entries(marks as Record<string, Mark>) : []) {
       for (const column of mark.newColumns ?? []) columns.add(column);
       for (const column of mark.newTexts ?? []) texts.add(column);
-      // Once the file that failed is mended it is read, and this one must then be read after it again, or the earlier would win.
-      if (followsFailure && mode === "upsert" && !mark.wasUnchanged) files.delete(name);
-      else files.set(name, { version: mark.version, digest: mark.digest });
+      if (mark.renamedFrom !== undefined) files.delete(mark.renamedFrom);
+      files.set(name, { version: mark.version, digest: mark.digest, head: mark.head, place: placed?.place });
     }
   }
   return { files: Object.fromEntries(files), ...(columns.size > 0 && { columns: [...columns], texts: [...texts] }) };
@@ -48,7 +74,9 @@ export function checkState(state: Json): State {
   const { files, columns = [], texts = [] } = isObject(state) ? (state as Record<string, unknown>) : {};
   const isText = (value: unknown): boolean => typeof value === "string";
   const isList = (list: unknown): boolean => Array.isArray(list) && list.every(isText);
-  const isLoaded = (file: unknown): boolean => isObject(file) && Object.values(file).every(isText);
+  const isLoaded = (file: unknown): boolean =>
+    isObject(file) &&
+    Object.entries(file).every(([key, value]) => (key === "place" ? Number.isSafeInteger(value) : isText(value)));
   if (isObject(files) && Object.values(files).every(isLoaded) && [columns, texts].every(isList)) return state as State;
   throw new PenstockError(
     "invalid_argument",

@@ -11,7 +11,7 @@ import { Landing } from "../load/landing.ts";
 import type { Merge } from "../load/merge.ts";
 import type { LoadRequest, TableShape } from "../requests.ts";
 import { isOwn, RUN_ID } from "../schema.ts";
-import { columnOf, identifier, quote } from "../sql.ts";
+import { columnOf, identifier, isAmong, quote } from "../sql.ts";
 import type { Tools } from "../tools.ts";
 import { upkeepOf } from "../upkeep.ts";
 import { conditionOf, deleteLetters } from "./read.ts";
@@ -116,10 +116,13 @@ export async function keepLetters(
   });
 }
 
-/** Closes the letters that a load replayed, but for those that it set aside again. */
-export async function closeReplayed(tools: Tools, home: Home, request: LoadRequest): Promise<void> {
-  if (!request.replays?.length) return;
-  const conditions = [conditionOf({ ids: request.replays }), `${RUN_ID} <> ${quote(request.runId)}`];
+/** Closes the letters that a load replayed or superseded, but for those that it set aside again. */
+export async function closeSettled(tools: Tools, home: Home, request: LoadRequest): Promise<void> {
+  const { node, replays = [], superseded = [] } = request;
+  if (replays.length + superseded.length === 0 || !(await home.pointer())) return;
+  const settled =
+    replays.length > 0 ? conditionOf({ ids: replays }) : `${conditionOf({ node })} AND ${isAmong('"partition"', superseded)}`;
+  const conditions = [settled, `${RUN_ID} <> ${quote(request.runId)}`];
   if (request.letters.length > 0) {
     const id = LANDED.filter(({ name }) => name === "id");
     conditions.push(`id NOT IN (SELECT ${id.map(columnOf)} FROM ${await landedLetters(tools, request).scan(id)})`);

@@ -10,7 +10,7 @@ import { openTable, readTable, type Table } from "../table.ts";
 import type { Tools } from "../tools.ts";
 import type { DeadLetter, LetterFilter, LetterGroup } from "./types.ts";
 
-const FILTERED = ["id", "node", "reason", "field", RUN_ID];
+const FILTERED = ["id", "node", "reason", "field", "partition", RUN_ID];
 
 /** Where a letter is in the order of a list: its age in microseconds, its place in its load, and its id. */
 export type Place = readonly [number, number, string];

@@ -32,15 +32,24 @@ export const openJsonl: OpenTable = async (content, options) => {
   };
 };
 
+/** A document that was read with no `recordPath`, and has a list of records under `key`. */
+export class Wrapper extends PenstockError {
+  readonly document: object;
+  readonly key: string;
+
+  constructor(document: object, key: string) {
+    const advice = `Set recordPath: [${JSON.stringify(key)}], or declare the object's own fields.`;
+    super("source_failed", `It is one object, with a list of records under ${key}. ${advice}`);
+    this.document = document;
+    this.key = key;
+  }
+}
+
 /** A document that only wraps its records would otherwise load as one row. */
 function refuseWrapper({ document, count }: Decoded, { recordPath, expected }: TableOptions): void {
   if (count !== 1 || recordPath.length > 0 || !isRecord(document) || expected.some((key) => key in document)) return;
   const key = Object.entries(document).find(([, value]) => Array.isArray(value) && isRecord(value[0]))?.[0];
-  if (key === undefined) return;
-  throw new PenstockError(
-    "source_failed",
-    `It is one object, with a list of records under ${key}. Set recordPath: [${JSON.stringify(key)}], or declare the object's own fields.`,
-  );
+  if (key !== undefined) throw new Wrapper(document, key);
 }
 
 export const openJson: OpenTable = async (content, options) => {

@@ -1,0 +1,85 @@
+import { renameSync, rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { csvOf, Folder, typed } from "../../support/files.ts";
+
+const fields = typed({ id: "integer", value: "string" });
+const keyed = { fields, uniqueKeys: ["id"] };
+const appending = { fields, write: { mode: "append" } };
+const row = (value) => `id,value\n1,${value}\n`;
+const rename = ({ path }, from, to) => renameSync(join(path, from), join(path, to));
+
+test.each([
+  ["no keys", { fields }, "b.csv"],
+  ["keys", keyed, "b.csv"],
+  ["append", appending, "a.csv"],
+])("a renamed file is not loaded twice: %s", async (_, node, file) => {
+  const folder = new Folder({ "a.csv": row("x") });
+  await folder.completes(node);
+  rename(folder, "a.csv", "b.csv");
+  await folder.completes(node);
+  expect(await folder.rows("value, _file")).toEqual([["x", file]]);
+  expect(Object.keys((await folder.loader.state()).files)).toEqual(["b.csv"]);
+  expect(await folder.completes(node)).toMatchObject({ in: 0 });
+});
+
+test("a later file is no rename for having the content, or the size and time, of one that is gone", async () => {
+  const folder = new Folder({ "mon.csv": row("x") });
+  utimesSync(join(folder.path, "mon.csv"), 1000, 1000);
+  await folder.completes({ fields });
+  rmSync(join(folder.path, "mon.csv"));
+  folder.write({ "tue.csv": row("x"), "wed.csv": row("y") });
+  utimesSync(join(folder.path, "wed.csv"), 1000, 1000);
+  await folder.completes({ fields });
+  expect((await folder.rows("_file", "_file")).flat()).toEqual(["mon.csv", "tue.csv", "wed.csv"]);
+});
+
+test("an earlier file that is edited or renamed does not overwrite the keys of a later one", async () => {
+  const folder = new Folder({ "jan.csv": csvOf(2, () => "jan") });
+  await folder.completes(keyed);
+  folder.write({ "feb.csv": row("feb") });
+  expect(await folder.completes(keyed)).toMatchObject({ in: 1 });
+  folder.write({ "jan.csv": csvOf(2, () => "mended") });
+  await folder.completes(keyed);
+  expect((await folder.rows("value")).flat()).toEqual(["feb", "mended"]);
+  rename(folder, "jan.csv", "z.csv");
+  await folder.completes(keyed);
+  expect((await folder.rows("value")).flat()).toEqual(["feb", "mended"]);
+});
+
+test("a later file that fails when it is read again is owed until it has won", async () => {
+  const folder = new Folder({ "a.csv": row("a"), "b.csv": row("b") });
+  await folder.completes(keyed);
+  folder.write({ "a.csv": row("edited"), "b.csv": row('"never closed') });
+  await folder.ends("Partial", keyed);
+  folder.write({ "b.csv": row("b") });
+  await folder.completes(keyed);
+  expect(await folder.rows("value")).toEqual([["b"]]);
+});
+
+test("numbers in names sort by their value", async () => {
+  const folder = new Folder({ "part-9.csv": row("nine"), "part-10.csv": row("ten") });
+  await folder.completes(keyed);
+  expect(await folder.rows("value")).toEqual([["ten"]]);
+});
+
+test.each([
+  ["no keys", { fields }],
+  ["keys", keyed],
+  ["a full refresh", { fields, isFullRefresh: true }],
+])("mending a line closes its dead letter, and no other: %s", async (_, node) => {
+  const folder = new Folder({ "a.csv": "id,value\n1,a,extra\n2,b\nx,c\n", "b.csv": "id,value\n4,d\n5,e,extra\n" });
+  await folder.completes(node);
+  folder.write({ "a.csv": "id,value\n1,a\n2,b\nx,c\n" });
+  await folder.completes(node);
+  const open = (await folder.loader.letters()).map(({ partition, reason }) => `${partition} ${reason}`);
+  expect(open.sort()).toEqual(["a.csv CastFailed", "b.csv MalformedSource"]);
+});
+
+test("a new export under an old name leaves the dead letters of the one before", async () => {
+  const folder = new Folder({ "changes.csv": "id,value\n1,a\n2,b,extra\n" });
+  await folder.completes(keyed);
+  folder.write({ "changes.csv": "id,value\n3,c\n" });
+  await folder.completes(keyed);
+  expect(await folder.loader.letters()).toHaveLength(1);
+});
