@@ -53,8 +53,8 @@ export class TestBroker {
   connections = 0;
   #login?: string;
 
-  /** With a `login`, it wants SASL PLAIN. */
-  static async start({ tls, login } = {}) {
+  /** With a `login`, it wants SASL PLAIN. Outside a test, `onEnd` is given what stops it. */
+  static async start({ tls, login, onEnd = onTestFinished } = {}) {
     const broker = new TestBroker();
     broker.#login = login;
     const sockets = [];
@@ -65,7 +65,7 @@ export class TestBroker {
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     broker.port = server.address().port;
-    onTestFinished(() => {
+    onEnd(() => {
       for (const socket of sockets) socket.destroy();
       server.close();
     });

@@ -26,8 +26,10 @@ export function webSandbox(): Sandbox {
   return t;
 }
 
+export const launchChromium = () => chromium.launch({ executablePath: program("chromium"), args: FLAGS });
+
 async function openBrowser() {
-  const browser = await chromium.launch({ executablePath: program("chromium"), args: FLAGS });
+  const browser = await launchChromium();
   const viewport = { width: 1360, height: 860 };
   const context = await browser.newContext({
     viewport,
