@@ -30,5 +30,6 @@ export function seeded(seed) {
       channel: id % 3 ? "web" : "app",
     };
   }
-  return { mix, pick, quantity, order };
+  const orders = (first, count) => Array.from({ length: Math.max(0, count) }, (_, i) => order(first + i));
+  return { mix, pick, quantity, order, orders };
 }

@@ -1,9 +1,11 @@
 // `npm run bench:jobs -- [CASE...] [--through cli,api,console,lambda] [--size small,large] [--runs 1] [--seed 1]`: see docs/benchmarks.md.
+// `jobs` stands for every case of cases.ts, and `records` for every case of `npm run bench:records`.
 import assert from "node:assert/strict";
 import { parseArgs } from "node:util";
 import { inFolder, typical } from "../measure.mjs";
 import { jobCases } from "./cases.ts";
 import { api, cli } from "./interfaces.ts";
+import { recordCases } from "./records.ts";
 import { World } from "./world.ts";
 
 const SHARES = { small: 0.1, large: 1 };
@@ -27,8 +29,10 @@ function among(names, known) {
   return names;
 }
 
-const cases = jobCases(Number(values.seed));
-const names = among(positionals.length > 0 ? positionals : Object.keys(cases), cases);
+const groups = { jobs: jobCases(Number(values.seed)), records: recordCases(Number(values.seed)) };
+const cases = { ...groups.jobs, ...groups.records };
+const chosen = positionals.length > 0 ? positionals : ["jobs"];
+const names = among(chosen, { ...groups, ...cases }).flatMap((name) => (name in groups ? Object.keys(groups[name]) : name));
 const sizes = among(values.size.split(","), SHARES).sort((a, b) => SHARES[a] - SHARES[b]);
 
 function once(face, { prepare }, size) {
