@@ -14,8 +14,9 @@ type RowVisitor = (cells: string[], start: number, end: number, fault: Fault | u
 export const isBlankRow = (cells: readonly string[]): boolean => cells.every((cell) => cell.trim() === "");
 
 /** Visits each row and gives where the last one ends. Unless `isEnd`, a last row with no line break is left for later. */
-export function parseRows(text: string, { delimiter, newline }: Dialect, isEnd: boolean, visit: RowVisitor): number {
+export function parseRows(text: string, { delimiter, newline }: Dialect, isEnd: boolean, visitor: RowVisitor): number {
   let start = 0;
+  let visit: RowVisitor | undefined = visitor;
   const parser = new Papa.Parser({
     delimiter,
     newline,
@@ -24,11 +25,13 @@ export function parseRows(text: string, { delimiter, newline }: Dialect, isEnd: 
       const cells = data[0] as string[];
       const last = cells[cells.length - 1] as string;
       if (last.endsWith("\r") && newline === "\n" && !endsQuoted(text, end)) cells[cells.length - 1] = last.slice(0, -1);
-      visit(cells, start, end, errors.length > 0 ? faultOf(errors, text.slice(start, end - 1).includes(newline)) : undefined);
+      visit?.(cells, start, end, errors.length > 0 ? faultOf(errors, text.slice(start, end - 1).includes(newline)) : undefined);
       start = end;
     },
   });
   parser.parse(text, 0, !isEnd);
+  // V8 puts a parser's methods in the old generation, where they would keep all the visitor's records alive until a full collection.
+  visit = undefined;
   return start;
 }
 
