@@ -5,7 +5,7 @@ import { onLines, type Progress, readWhole } from "./batches.ts";
 import { type Layout, layoutOf } from "./csv-layout.ts";
 import { isBlankRow, parseRows } from "./csv-rows.ts";
 import { checkRecordSize, type Decoded, type DecodeOptions, NO_RECORDS, Undecodable } from "./decoded.ts";
-import { SET_ENCODING, textChunks } from "./text.ts";
+import { countBreaks, SET_ENCODING, textChunks } from "./text.ts";
 
 const HEAD_CHARACTERS = 256 * 1024;
 const MAX_COLUMNS = 20_000;
@@ -25,13 +25,6 @@ export function recordBuilder(columns: readonly string[], read: (cell: unknown) 
   const keyOf = (name: string): string => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name));
   const entries = columns.map((name, index) => `${keyOf(name)}: read(cells[${index}])`);
   return new Function("read", `return (cells) => ({ ${entries.join(", ")} })`)(read);
-}
-
-function countBreaks(text: string, newline: string, start: number, end: number): number {
-  let count = 0;
-  for (let at = text.indexOf(newline, start); at >= 0 && at < end; at = at + 1 < end ? text.indexOf(newline, at + 1) : -1)
-    count++;
-  return count;
 }
 
 async function* readRecords(

@@ -54,3 +54,10 @@ export async function* textChunks(body: Pick<Body, "stream">, encoding: string, 
   }
   yield decode();
 }
+
+export function countBreaks(text: string, newline: string, start: number, end: number): number {
+  let count = 0;
+  for (let at = text.indexOf(newline, start); at >= 0 && at < end; at = at + 1 < end ? text.indexOf(newline, at + 1) : -1)
+    count++;
+  return count;
+}

@@ -50,14 +50,16 @@ export const ndjson = {
   write: (records) => records.map((record) => `${JSON.stringify(record)}\n`).join(""),
 };
 
+const pathsOf = (fields) => Object.entries(fields).map(([name, { dataPath = name }]) => [name, dataPath.split(".")]);
+
 const csvOf = (cell) => ({
   ...TEXT,
   recordSelector: { responseFormat: "csv" },
   field: (_, { dataPath: _path, ...field }) => field,
   open: (fields) => `${Object.keys(fields).map(cell)}\r\n`,
   write(records, fields) {
-    const paths = Object.entries(fields).map(([name, { dataPath = name }]) => dataPath.split("."));
-    return records.map((record) => `${paths.map((path) => cell(valueAt(record, path) ?? ""))}\r\n`).join("");
+    const paths = pathsOf(fields);
+    return records.map((record) => `${paths.map(([, path]) => cell(valueAt(record, path) ?? ""))}\r\n`).join("");
   },
 });
 
@@ -80,6 +82,16 @@ export const xml = {
   open: () => '<?xml version="1.0" encoding="UTF-8"?>\n<orders xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">\n',
   write: (records) => records.map((record) => `<order>${elements(record)}</order>\n`).join(""),
   close: () => "</orders>",
+};
+
+export const xmlAttributes = {
+  ...xml,
+  field: (name, field) => ({ ...field, dataPath: `@${name}` }),
+  write(records, fields) {
+    const paths = pathsOf(fields);
+    const attributesOf = (record) => paths.map(([name, path]) => ` ${name}='${valueAt(record, path) ?? ""}'`).join("");
+    return records.map((record) => `  <order${attributesOf(record)}/>\n`).join("");
+  },
 };
 
 /** All the records in one answer, which is large enough to wait in a file. */

@@ -139,6 +139,7 @@ const CHANGES = {
   "csv-whole": { body: bodies.whole(bodies.csv), grows: true },
   "csv-whole-gzip": { body: bodies.whole(bodies.csvArchive) },
   xml: { body: bodies.xml },
+  "xml-attributes": { body: bodies.xmlAttributes },
   "xml-whole": { body: bodies.whole(bodies.xml), grows: true },
   wide,
   "wide-inferred": {
