@@ -14,7 +14,7 @@ const SLOWEST_POLL_MS = 1000;
 const PATIENCE_MS = 60_000;
 
 export function isLive({ status }: Run): boolean {
-  return status === "Queued" || status === "Running";
+  return status === "Queued" || status === "Running" || status === "Interrupted";
 }
 
 /** Gives `undefined` when `stop` comes first. A run outlasts a short break in the network, so the wait does too. */

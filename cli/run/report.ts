@@ -7,6 +7,7 @@ import { clip, counted, duration, grouped, moment } from "../output/text.ts";
 const MARKS: Readonly<Record<RunStatus, readonly [string, Colour]>> = {
   Queued: ["•", "bold"],
   Running: ["•", "bold"],
+  Interrupted: ["!", "yellow"],
   Completed: ["✓", "green"],
   Partial: ["!", "yellow"],
   Failed: ["✗", "red"],

@@ -22,6 +22,7 @@ export interface Starter {
 const COLOURS: Readonly<Record<string, Colour>> = {
   Failed: "red",
   Failing: "red",
+  Interrupted: "yellow",
   Partial: "yellow",
   Degraded: "yellow",
   Cancelled: "dim",

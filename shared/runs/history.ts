@@ -13,7 +13,7 @@ export interface RunFilter {
 type Stage = RunStatus | "live";
 
 function stageOf(status: RunStatus): Stage {
-  return status === "Queued" || status === "Running" ? "live" : status;
+  return status === "Queued" || status === "Running" || status === "Interrupted" ? "live" : status;
 }
 
 /** The partition that lists the ids of one kind of run, so that a page costs the same however many others there are. */
@@ -46,7 +46,7 @@ const UNATTENDED =
 /** A run whose process has died is not running: it waits to be taken over. */
 async function runIn({ presence }: Platform, { run, phase, owner }: RunRecord): Promise<Run> {
   const isUnattended = phase !== "ended" && owner !== undefined && (await presence.isGone(owner));
-  return isUnattended ? { ...run, status: "Queued", warnings: [...run.warnings, UNATTENDED] } : run;
+  return isUnattended ? { ...run, status: "Interrupted", warnings: [...run.warnings, UNATTENDED] } : run;
 }
 
 export async function getRun(platform: Platform, project: string, id: string): Promise<Run | undefined> {

@@ -35,7 +35,8 @@ export interface RunRequest extends Pinned {
   readonly verbose?: boolean;
 }
 
-export const RUN_STATUSES = ["Queued", "Running", "Completed", "Partial", "Failed", "Cancelled"] as const;
+/** `Interrupted` is never stored: it is how a live run shows while the process that worked it is dead. */
+export const RUN_STATUSES = ["Queued", "Running", "Interrupted", "Completed", "Partial", "Failed", "Cancelled"] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** `in = out + skipped`, and `skipped = filtered + duplicates + deadLetters`. */

@@ -12,7 +12,8 @@ import { type Column, DataTable } from "../ui/table.tsx";
 import { Time, To } from "../ui/text.tsx";
 import { CHART_RUNS, RunChart } from "./run-chart.tsx";
 
-const isRunning = ({ recentRuns }: ConnectionSummary): boolean => recentRuns.some(({ endedAt }) => !endedAt);
+const isRunning = ({ recentRuns }: ConnectionSummary): boolean =>
+  recentRuns.some(({ status, endedAt }) => !endedAt && status !== "Interrupted");
 const needsAttention = ({ health }: ConnectionSummary): boolean => health === "Failing" || health === "Degraded";
 
 const COLUMNS: Column<ConnectionSummary>[] = [

@@ -10,6 +10,7 @@ const COLORS: Readonly<Record<string, string>> = {
   Queued: "blue",
   Read: "blue",
   Waiting: "yellow",
+  Interrupted: "yellow",
   Partial: "yellow",
   Degraded: "yellow",
   Unapproved: "yellow",

@@ -11,8 +11,8 @@ export default {
     });
     running = t.start(manifest(api, { pagination: byCursor }));
     assert.equal((await running).code, null);
-    const [killed] = await t.json("runs", "list");
-    assert.equal(killed.status, "Queued");
+    assert.deepEqual(await t.json("runs", "list", "--status", "Queued"), []);
+    const [killed] = await t.json("runs", "list", "--status", "Interrupted");
     assert.match(killed.warnings.join(), /process ended/);
     await t.completes(manifest(api, { pagination: byCursor }));
     await t.hasIds(range(1, 1000));
