@@ -11,6 +11,7 @@ import { upkeep } from "../tables/upkeep.ts";
 import type { Entry, NodeAgenda } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
 import { filesOf, removalsOf } from "./load-request.ts";
+import { promiseState } from "./promised-state.ts";
 import { detailExpiry, runPartition, runPrefix } from "./run-record.ts";
 import type { Session } from "./session.ts";
 import { recall } from "./state.ts";
@@ -77,7 +78,8 @@ async function checkHidden({ engine: { platform }, ref }: Attempt, { node: { sha
   throw new PenstockError("failed_precondition", fault);
 }
 
-async function load(attempt: Attempt, { request: run, source }: Session, job: NodeLoad): Promise<Loaded> {
+async function load(attempt: Attempt, session: Session, job: NodeLoad): Promise<Loaded> {
+  const { request: run, source } = session;
   const { engine, ref, record, pace, watch } = attempt;
   const { node, table, whole, readings } = job;
   const { name, records } = node.shape;
@@ -103,6 +105,7 @@ async function load(attempt: Attempt, { request: run, source }: Session, job: No
     superseded: rejected ? [] : whole.flatMap(([, verdict]) => source.superseded?.(marksOf(verdict)) ?? []),
     workPrefix: `${runPrefix(ref)}load-${record.round}-${table.table}/`,
   };
+  if (!rejected) await promiseState(attempt, session, node, { id: request.id, whole: new Map(whole) });
   const result = await loadTable(engine.platform, request, { redact: watch.redact, pause: pace.pause });
   if (!rejected) {
     if (tally.landed > 0 || request.removals.length > 0) await lookAfter(attempt, request.ref, run.searchable);

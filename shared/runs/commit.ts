@@ -9,6 +9,7 @@ import { appendLog, logLine } from "./log.ts";
 import { moveState } from "./move-state.ts";
 import type { Survey } from "./outcomes.ts";
 import { pack } from "./packed.ts";
+import { keepPromise } from "./promised-state.ts";
 import { type RunRecord, runKey, runPrefix } from "./run-record.ts";
 import { addTally, emptyTally, type Reading } from "./tasks.ts";
 import { tracksOf } from "./tracks.ts";
@@ -75,6 +76,7 @@ async function settleNode(attempt: Attempt, committer: Committer, node: NodeAgen
   if (!table || !loaded) return [];
 
   const committed = whole.length > 0 && loaded.error === undefined;
+  if (committed && !committer.session) await keepPromise(attempt.engine.platform, attempt.ref, name);
   const drift = committed && committer.session ? await moveState(attempt, committer.session, node, readings) : [];
   for (const note of loaded.notes) attempt.watch.log("info", note, name);
   const failed = judged.filter(([, { result }]) => result === "failed");

@@ -5,7 +5,6 @@ import type { Message } from "../ports/queue.ts";
 import { upkeep } from "../tables/upkeep.ts";
 import { Attempt, withAttempt } from "./attempt.ts";
 import { commitRound } from "./commit.ts";
-import type { Committer } from "./commit-node.ts";
 import { ABANDONED, afterEnd, OVERDUE } from "./end.ts";
 import { loadIfIdle, register } from "./markers.ts";
 import { recordProgress, type Survey, survey } from "./outcomes.ts";
@@ -24,12 +23,14 @@ import { deferred, step } from "./work.ts";
 /** If the run's source cannot be opened, or the load keeps failing, the round ends with only what is committed already. */
 async function commit(attempt: Attempt, tasks: Survey, stop?: string): Promise<void> {
   const { engine, ref, exhausted } = attempt;
-  const commitAs = (committer: Committer): Promise<RunRecord | undefined> => commitRound(attempt, committer, tasks, stop);
+  const withoutSource = async (error: unknown): Promise<RunRecord | undefined> => {
+    if (!(error instanceof PenstockError)) throw error;
+    // A commit that broke off has changed its agenda, so that is read anew.
+    return commitRound(attempt, { refusal: error.message }, await survey(engine.platform, ref, attempt.record.round), stop);
+  };
   const record = await (tasks.done[0]?.outcome.agenda
-    ? withSession(attempt, (session) => commitAs({ session, refusal: exhausted })).catch((error: unknown) =>
-        error instanceof PenstockError ? commitAs({ refusal: error.message }) : Promise.reject(error),
-      )
-    : commitAs({}));
+    ? withSession(attempt, (session) => commitRound(attempt, { session, refusal: exhausted }, tasks, stop)).catch(withoutSource)
+    : commitRound(attempt, {}, tasks, stop));
   await recordProgress(engine.platform, ref, attempt.watch.progress("done"));
   if (record?.phase === "ended") await afterEnd(engine, record);
   else if (record?.phase === "reading") await register(engine, record, [rootTask(record.round)]);

@@ -42,6 +42,12 @@ async function acknowledge(
   }
 }
 
+/** A loader that is late must not take the state back from where a later commit has put it. */
+export async function isOvertaken({ engine, ref, record }: Attempt): Promise<boolean> {
+  const now = await readRecord(engine.platform, ref.project, ref.run);
+  return now?.phase !== "committing" || now.round !== record.round;
+}
+
 /** Stores what a node's commit has made true. It may be repeated. Gives notes on fields that came or went. */
 export async function moveState(
   attempt: Attempt,
@@ -65,17 +71,14 @@ export async function moveState(
     const base = { ...stored, table: shape.table?.table };
     const hidden = [...new Set([...(memory.hidden ?? []), ...foundIn(readings.map(({ sought }) => sought))])];
     const known = { ...memory, days: joined([...(memory.days ?? []), ...days]), ...(hidden.length > 0 && { hidden }) };
-    // A loader that is late must not take the state back from where a later commit has put it.
-    const now = await readRecord(engine.platform, ref.project, ref.run);
-    const overtaken = now?.phase !== "committing" || now.round !== record.round;
-    moved = !request.backfill && stored.edition === edition && !overtaken;
+    moved = !request.backfill && stored.edition === edition && !(await isOvertaken(attempt));
     if (!moved) return [base, known];
     const drift = noteDrift(memory.fields, seen, complete && node.state === undefined && record.round === 0);
     notes = drift.notes;
     const freshness = complete && { loadedAt: new Date().toISOString(), runId: ref.run };
     return [
       { ...base, ...freshness, stateKey: shape.stateKey },
-      { ...known, state, fields: drift.fields },
+      { ...known, state, promised: undefined, fields: drift.fields },
     ];
   });
   return moved ? [...notes, ...(await acknowledge(attempt, session, shape.name, state))] : notes;

@@ -7,6 +7,7 @@ import { type Agenda, type NodeAgenda, startEntries } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
 import { childrenOf, deal, type Placed } from "./deal.ts";
 import { unpack } from "./packed.ts";
+import { keepPromise } from "./promised-state.ts";
 import type { Session } from "./session.ts";
 import { plannedState } from "./state.ts";
 import { type Outcome, sortable } from "./tasks.ts";
@@ -49,6 +50,7 @@ export async function draftAgenda(
         records.fields,
         table,
       );
+    if (table?.append) await keepPromise(platform, ref, shape.name);
     const { state, edition, wasReset } = await plannedState(platform, ref, shape);
     if (wasReset && !request.backfill && !request.replay) {
       watch.log(

@@ -23,6 +23,14 @@ interface ConnectionRef {
 /** What is remembered of a node. */
 export interface Memory {
   readonly state?: Json;
+  /** The state that holds once the table has this load, unless a person has changed the state since. */
+  readonly promised?: {
+    readonly load: string;
+    readonly table: string;
+    readonly edition: number;
+    readonly stateKey: string;
+    readonly state?: Json;
+  };
   /** The keys that the source's records had. */
   readonly fields?: readonly string[];
   /** The hashed and masked fields that its records have had. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { openLocalPlatform } from "../../../shared/adapters/local/platform.ts";
+import { PenstockError } from "../../../shared/core/errors.ts";
 import type { Message } from "../../../shared/ports/queue.ts";
 import { cancelRun } from "../../../shared/runs/cancel.ts";
 import { handleMessage } from "../../../shared/runs/handle.ts";
@@ -10,7 +11,8 @@ import { runProgress } from "../../../shared/runs/progress.ts";
 import { startRun } from "../../../shared/runs/start.ts";
 import { resetState } from "../../../shared/runs/state.ts";
 import { failTask, sweep } from "../../../shared/runs/sweep.ts";
-import { day, items, manifest, perProject, range } from "../../support/documents.ts";
+import { vaultOf } from "../../../shared/secrets/vault.ts";
+import { day, items, manifest, perProject, range, withToken } from "../../support/documents.ts";
 import { loaderWith, pin } from "../../support/run.ts";
 
 const feed = {
@@ -24,10 +26,10 @@ const byAccount = [
 ];
 
 /** An engine whose messages the test delivers itself. */
-async function byHand(platform, document, more = {}) {
+async function byHand(platform, document, more = {}, parameters = {}) {
   const messages: Message[] = [];
   const engine = { platform: { ...platform, queue: { send: async (sent) => void messages.push(...sent) } }, ...more };
-  const request = { ...(await pin(platform, document)), trigger: "manual" as const };
+  const request = { ...(await pin(platform, document, parameters)), trigger: "manual" as const };
   const deliver = async (wanted = (_: Message) => true) => {
     for (let at = messages.findIndex(wanted); at >= 0; at = messages.findIndex(wanted)) {
       await handleMessage(engine, { ...messages.splice(at, 1)[0], notBefore: undefined }, {});
@@ -82,6 +84,30 @@ test("a load that swapped its table and then kept failing is counted, and moves 
   await deliver();
   expect(await run()).toMatchObject({ status: "Completed", out: 2, uncommitted: 0 });
   await loader.completes(manifest(api, feed));
+  expect(await loader.ids()).toEqual([1, 2, 3]);
+});
+
+test.each([
+  ["its source cannot be opened any more", ({ secrets }) => secrets.delete("Token"), { status: "Completed", out: 2 }, "t"],
+  ["its table cannot be read for a time", (world) => Object.assign(world, { isBlind: true }), { status: "Failed" }, undefined],
+])("rows that were appended are not appended again when, before the state moves, %s", async (_, befall, ending, token) => {
+  const { api, loader } = await loaderWith(({ query }) => ({ data: query.token ? items(3, 3) : items(1, 2), token: "t" }));
+  const { platform } = loader;
+  const world = { secrets: vaultOf(platform, "default", "acme"), isBlind: false };
+  const catalog = {
+    get: (ref) => (world.isBlind ? Promise.reject(new PenstockError("data_loss", "Damaged.")) : platform.catalog.get(ref)),
+    async swap(...args) {
+      await platform.catalog.swap(...args);
+      await befall(world);
+      throw new Error("connection reset");
+    },
+  };
+  const parameters = { Token: "a token" };
+  const { deliver, run } = await byHand({ ...platform, catalog }, manifest(api, feed, withToken), {}, parameters);
+  await deliver();
+  expect(await run()).toMatchObject(ending);
+  expect((await loader.state())?.token).toBe(token);
+  await loader.completes(manifest(api, feed, withToken), parameters);
   expect(await loader.ids()).toEqual([1, 2, 3]);
 });
 
