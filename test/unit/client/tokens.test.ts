@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Pause } from "../../../shared/core/pause.ts";
 import { credentialsKey } from "../../../shared/secrets/vault.ts";
 import { clientWorld, testContext } from "../../support/client.ts";
+import { startClock } from "../../support/clock.cjs";
 import { items, manifest, range, secret } from "../../support/documents.ts";
 import { reply } from "../../support/sandbox.ts";
 
@@ -135,6 +136,46 @@ describe("a rotated refresh token", () => {
     server.onData = async () => void events.push("use");
     await rows();
     expect(events).toEqual(["save", "save", "use"]);
+  });
+
+  test("is stored by the next request of a process whose store failed for a long time", async () => {
+    const { server, open } = await oauthWorld();
+    const { platform, failure, rows } = await open();
+    onTestFinished(startClock().stop);
+    server.onToken = async () => void vi.spyOn(platform.store, "put").mockRejectedValue(new Error("disk full"));
+    expect((await failure()).message).toBe("disk full");
+    vi.restoreAllMocks();
+    expect([await rows(), server.turn]).toEqual([data.data, 1]);
+  });
+
+  test("gives way to the one before it, if the server honours only that", async () => {
+    const { server, open } = await oauthWorld();
+    await (await open()).rows();
+    Object.assign(server, { live: "revoked", refresh: "refresh-0" });
+    expect([await (await open()).rows(), server.turn]).toEqual([data.data, 2]);
+  });
+
+  test("that was lost with a killed worker is named as the cause, until another is given", async () => {
+    const { server, open } = await oauthWorld({ spec: { authorizeUrl: "https://example.com/consent" } });
+    const { platform, rows } = await open();
+    let left;
+    server.onToken = async () => {
+      [left] = await platform.store.query(credentialsKey("default", "acme", "").pk);
+    };
+    await rows();
+    await platform.store.put(left.key, { ...left.value, lease: { ...left.value.lease, process: "killed" } });
+    for (const _ of [1, 2]) {
+      const { message } = await (await open()).failure();
+      expect(message).toMatch(/invalid_grant.*renewal that began at 20.* was cut off.*penstock connection authorize acme$/);
+    }
+    expect(await (await open({ Refresh: server.refresh })).rows()).toEqual(data.data);
+  });
+
+  test("that was revoked is not blamed on a renewal", async () => {
+    const { server, open } = await oauthWorld();
+    await (await open()).rows();
+    Object.assign(server, { live: "revoked", refresh: "revoked" });
+    for (const _ of [1, 2]) expect((await (await open()).failure()).message).toMatch(/has expired or was revoked.*set .*Refresh/);
   });
 
   test("is kept when the rest of the answer is of no use", async () => {

@@ -23,15 +23,15 @@ export function oauthRequest(spec: OAuth2, auth: AuthSetup, fields: Fields): Sen
 export function oauth2(spec: OAuth2, auth: AuthSetup): Authorizer {
   const { parameters, connection } = auth.setup;
   const seed = optionalText(spec.refreshToken, { parameters });
+  const cure = spec.authorizeUrl
+    ? `Get one with: penstock connection authorize ${connection}`
+    : `Get one from the provider, and set ${spec.refreshToken}.`;
   function request(refreshToken: string | undefined): Sent {
     if (spec.grantType === "refresh_token" && !refreshToken) {
-      const advice = spec.authorizeUrl
-        ? `Get one with: penstock connection authorize ${connection}`
-        : `Set ${spec.refreshToken}.`;
-      throw new PenstockError("failed_precondition", `The connection ${connection} has no refresh token. ${advice}`);
+      throw new PenstockError("failed_precondition", `The connection ${connection} has no refresh token. ${cure}`);
     }
     const scope = optionalText(spec.scope, { parameters });
     return oauthRequest(spec, auth, { grant_type: spec.grantType, refresh_token: refreshToken, scope });
   }
-  return issued(auth, spec.inject, { spec, seed, request, ...oauthAnswers(spec.ttlSeconds) });
+  return issued(auth, spec.inject, { spec, seed, cure, request, ...oauthAnswers(spec.ttlSeconds) });
 }

@@ -17,6 +17,16 @@ export interface TokenAnswer {
   readonly document: unknown;
 }
 
+/** The server does not honour the code or the refresh token that it was given. */
+export class InvalidGrant extends PenstockError {
+  readonly refusal: string;
+
+  constructor(refusal: string) {
+    super("source_failed", `${refusal}. The grant has expired or was revoked: enter a new one.`);
+    this.refusal = refusal;
+  }
+}
+
 /** The answer may hold a token at some other path, so only its keys and its complaints are shown. */
 export function lacking({ received, document }: TokenAnswer, path: readonly string[]): PenstockError {
   const keys = isRecord(document) ? Object.keys(document).join(", ") : "";
@@ -39,8 +49,8 @@ export async function askForToken(
   if (isTransientStatus(reply.status)) throw new Transient(`The token request ${received.describe()}`, reply);
   if (!received.isSuccess) {
     const moved = reply.headers.location && `it has moved to ${reply.headers.location}, and a token request follows no redirect`;
-    const advice = received.text().includes("invalid_grant") ? ". The grant has expired or was revoked: enter a new one." : "";
-    throw new PenstockError("source_failed", `The token request ${received.describe(moved)}${advice}`);
+    const refusal = `The token request ${received.describe(moved)}`;
+    throw received.text().includes("invalid_grant") ? new InvalidGrant(refusal) : new PenstockError("source_failed", refusal);
   }
   let document: unknown;
   try {
