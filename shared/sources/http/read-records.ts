@@ -2,7 +2,7 @@ import { PenstockError } from "../../core/errors.ts";
 import { type Reader, Restart } from "../source.ts";
 import { outletsOf } from "./outlets/outlets.ts";
 import { Site } from "./outlets/site.ts";
-import { pagesOf } from "./paging/pages.ts";
+import { type Pages, pagesOf } from "./paging/pages.ts";
 import type { Ending, Setback } from "./paging/walk.ts";
 import { memosOf, pour, reread, rewind, type Session, scopeOf, spawnRoute } from "./piece.ts";
 import { downloadOf, submit } from "./report.ts";
@@ -70,11 +70,14 @@ async function attempt(session: Session, owner: Stream, site: Site): Promise<End
   const plainCall = { node: spec, request: spec.request, scope, selector: spec.recordSelector };
   const call = site.widest?.narrow(plainCall, work.isAfresh === true) ?? plainCall;
   site.scope = call.scope;
-  if (!spec.retriever) return pour(client, reader, work, { pages: pagesOf(call, spec.pagination), outlets, memos });
+  const isKeyless = owner.spec.uniqueKeys.length === 0 || owner.mode === "append";
+  const read = (pages: Pages | Ending): Promise<Ending> =>
+    pour(client, reader, work, { pages: "kind" in pages ? pages : { ...pages, isKeyless }, outlets, memos });
+  if (!spec.retriever) return read(pagesOf(call, spec.pagination));
   const pages = work.report
     ? downloadOf(spec.retriever, call, work.report)
     : await submit(client, reader, spec.retriever, call, work);
-  return pages && pour(client, reader, work, { pages, outlets, memos });
+  return pages && read(pages);
 }
 
 /** Reads one partition of a node, or of another node that it needs. */

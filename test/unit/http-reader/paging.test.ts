@@ -161,6 +161,19 @@ describe("with a total", () => {
     expect(await loader.ids()).toEqual(range(1, 40));
   });
 
+  test.each([
+    ["at the front has it read again", (rows) => rows.unshift({ id: 0 }), range(0, 40)],
+    ["at the end does not", (rows) => rows.push({ id: 41 }), range(1, 41)],
+  ])("without keys, nothing is doubled: a row added %s", async (_, add, ids) => {
+    const rows = items(1, 40);
+    const { api, loader } = await loaderWith(({ query }) => {
+      if (query.offset === "10" && rows.length === 40) add(rows);
+      return pageOf(rows, query);
+    });
+    await loader.completes(manifest(api, { ...keyless, pagination: counted }));
+    expect(await loader.ids()).toEqual(ids);
+  });
+
   test("a page that fails while others are ahead fails the node", async () => {
     const { api, loader } = await loaderWith(({ query }) => (query.offset >= 30 ? reply(403, {}) : pageOf(items(1, 200), query)));
     expect((await loader.fails(manifest(api, { pagination: counted }))).errors[0].message).toMatch(/offset=30.*403/);

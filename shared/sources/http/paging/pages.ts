@@ -18,6 +18,8 @@ export interface Pages {
   readonly rules: Rules;
   /** The number of records, when it is known before the first page. */
   readonly total?: number;
+  /** A record that comes twice would be stored twice, as no key tells the two for one. */
+  readonly isKeyless?: boolean;
 }
 
 /** An API that gives a new cursor with every page would otherwise be read for ever. */

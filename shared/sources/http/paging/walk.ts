@@ -173,7 +173,7 @@ export class Walk {
   }
 
   async #judge(answer: OkAnswer): Promise<Turn | Ending> {
-    const { call, paginator, rules } = this.#pages;
+    const { call, paginator, rules, isKeyless } = this.#pages;
     const progress = this.#progress;
     const { decoded } = answer;
     if (progress.begun && progress.begun.print !== printOf(decoded)) return PAGE_CHANGED;
@@ -186,6 +186,11 @@ export class Walk {
     const total = this.#totalIn(answer);
     if (total !== undefined && total < (progress.total ?? 0)) {
       return { kind: "again", reason: `The API's total fell from ${progress.total} to ${total}, so rows have shifted` };
+    }
+    const hasRisen = paginator.counting && (total ?? 0) > (progress.total ?? Infinity);
+    if (hasRisen && isKeyless && (await this.#hasShifted())) {
+      const reason = `The API's total rose from ${progress.total} to ${total} and rows have shifted, so without uniqueKeys some would be doubled`;
+      return { kind: "again", reason };
     }
     const rows = this.#rowsToTake(decoded.count);
     const known = Math.max(progress.rows + rows, this.#visitor.hasEnough ? 0 : (total ?? 0));
