@@ -1,153 +1,163 @@
-// Sources that change, and what each write mode's table must hold once a run says Completed.
-import { byCursor, day, perProject, range } from "../support/documents.ts";
+// A node of each write mode, and the API that it reads. Each lands in `acme.items`.
+import { byCursor, perProject, report } from "../support/documents.ts";
+import { type Change, PROJECTS, type Row, type World } from "./world.ts";
 
-export interface Row {
-  id: number;
-  name: string;
-  day: string;
-  project: number;
-  updated: string;
-}
-
-/** A source's rows, and the log of all that has happened to them. */
-export class World {
-  rows: Row[] = [];
-  readonly log: (Row & { gone?: boolean })[] = [];
-  readonly #random: () => number;
-
-  constructor(random: () => number) {
-    this.#random = random;
-    for (const _ of range(1, 12)) this.add();
-  }
-
-  #pick<T>(list: T[]): T {
-    return list[Math.floor(this.#random() * list.length)];
-  }
-
-  #stamp() {
-    return { name: `v${this.log.length}`, updated: new Date().toISOString() };
-  }
-
-  add() {
-    const row = {
-      id: this.log.length + 1,
-      day: day(this.#pick([0, -1, -2])),
-      project: this.#pick([1, 2, 3, 4]),
-      ...this.#stamp(),
-    };
-    this.rows.push(row);
-    this.log.push(row);
-  }
-
-  edit() {
-    const row = { ...this.#pick(this.rows), ...this.#stamp() };
-    this.rows = this.rows.map((each) => (each.id === row.id ? row : each));
-    this.log.push(row);
-  }
-
-  remove() {
-    const row = this.#pick(this.rows);
-    this.rows = this.rows.filter((each) => each !== row);
-    this.log.push({ ...row, ...this.#stamp(), gone: true });
-  }
+export interface Scenario {
+  node: object;
+  /** More nodes, and more keys of the manifest. */
+  beside?: object;
+  top?: object;
+  answer(world: World, request): object;
+  /** What may happen between runs, and what may happen during one. */
+  between: Change[];
+  during: Change[];
+  /** Every run reads every row once, so its ledger can be told beforehand. */
+  readsAll?: boolean;
+  /** The table holds the world's log, and not its rows. */
+  appends?: boolean;
+  /** Picks the rows of the table that count, in SQL. */
+  live?: string;
 }
 
 const PAGE = 4;
+const ALL: Change[] = ["add", "edit", "remove"];
+const changing = { between: ALL, during: ALL };
+const growing: Pick<Scenario, "between" | "during"> = { between: ["add", "edit"], during: ["add", "edit"] };
+
+const keyless = { uniqueKeys: undefined };
 const keyset = { type: "cursor", cursorParam: "after", cursor: { from: "lastRecord", path: ["id"] } };
-const afterKey = (rows: Row[], query) => ({ data: rows.filter(({ id }) => id > +(query.after ?? 0)).slice(0, PAGE) });
+const counted = { type: "offset", offsetParam: "offset", pageSize: PAGE, totalPath: ["total"] };
 const feed = { strategy: "token", tokenPath: ["token"], inject: { into: "query", name: "token" } };
+const sinceUpdate = { strategy: "cursor", cursorPath: ["updated"], request: { into: "query", startName: "since" } };
 const byDay = { strategy: "day-by-day", request: { into: "query", startName: "day" } };
 const byRange = { strategy: "range", request: { into: "query", startName: "from", endName: "to" } };
+const whenGone = { when: { path: ["gone"], operator: "isNotNull" } };
 
-function entriesAfter({ log }: World, query) {
+/** Keyset pages of the rows that pass a test. */
+const pagesOf =
+  (wanted: (row: Row, request) => boolean = () => true) =>
+  ({ rows }: World, request) => ({
+    data: rows.filter((row) => row.id > +(request.query.after ?? 0) && wanted(row, request)).slice(0, PAGE),
+  });
+const atOffset = (rows: Row[], { query }) => ({ total: rows.length, data: rows.slice(+(query.offset ?? 0)).slice(0, PAGE) });
+const isUpdated = ({ updated }: Row, { query }) => !query.since || new Date(updated) >= new Date(query.since);
+const isInProject = ({ project }: Row, { path }) => project === +path.split("/")[2];
+
+function entriesAfter({ log }: World, { query }) {
   const from = +(query.cursor ?? query.token ?? 0);
   const to = Math.min(log.length, from + PAGE);
   return { data: log.slice(from, to), next: to < log.length ? to : null, token: `${to}` };
 }
 
-type Change = "add" | "edit" | "remove";
-
-export interface Scenario {
-  node: object;
-  answer(world: World, request): object;
-  /** What may happen between runs, and what may happen during one. */
-  between: Change[];
-  during: Change[];
-  /** What the table mirrors, if not the rows. */
-  holds?(world: World): Row[];
+/** A job's id is the moment that it reports on, and its link is signed. */
+function reportOf(world: World, { path }) {
+  const [, kind, moment] = path.split("/");
+  if (kind === "files") return { rows: world.rowsAt(+moment) };
+  if (moment === undefined) return { id: `${world.log.length}` };
+  return { status: world.pick(["READY", "READY", "RUNNING"]), url: `/files/${moment}?signature=marker-signature-of-the-link` };
 }
 
-const ALL: Change[] = ["add", "edit", "remove"];
-
 export const SCENARIOS: Record<string, Scenario> = {
-  "upsert by a cursor": {
+  "upsert by a cursor": { ...growing, node: { pagination: keyset, incremental: sinceUpdate }, answer: pagesOf(isUpdated) },
+  "upsert the children of another node": {
+    ...growing,
     node: {
+      request: perProject.request,
+      partitionRouter: { type: "substream", parent: { node: "projects", key: "id" }, partitionField: "project" },
       pagination: keyset,
-      incremental: { strategy: "cursor", cursorPath: ["updated"], request: { into: "query", startName: "since" } },
+      incremental: sinceUpdate,
     },
-    answer: ({ rows }, { query }) =>
-      afterKey(
-        rows.filter(({ updated }) => !query.since || new Date(updated) >= new Date(query.since)),
-        query,
-      ),
-    between: ["add", "edit"],
-    during: ["add", "edit"],
-  },
-  "replace under keyset paging": {
-    node: { isFullRefresh: true, pagination: keyset },
-    answer: ({ rows }, { query }) => afterKey(rows, query),
-    between: ALL,
-    during: ALL,
-  },
-  "replace without keys, under a total": {
-    node: { uniqueKeys: undefined, pagination: { type: "offset", offsetParam: "offset", pageSize: PAGE, totalPath: ["total"] } },
-    answer: ({ rows }, { query }) => ({ total: rows.length, data: rows.slice(+(query.offset ?? 0)).slice(0, PAGE) }),
-    between: ALL,
-    during: ["remove"],
-  },
-  "replace partitions": {
-    node: { ...perProject, uniqueKeys: undefined, pagination: keyset },
-    answer: ({ rows }, { path, query }) =>
-      path === "/projects"
-        ? { data: rows.map(({ project }) => ({ id: project })) }
-        : afterKey(
-            rows.filter(({ project }) => project === +path.split("/")[2]),
-            query,
-          ),
-    between: ALL,
-    during: ALL,
-  },
-  "replace days without keys": {
-    node: { uniqueKeys: undefined, incremental: byDay, pagination: keyset },
-    answer: ({ rows }, { query }) =>
-      afterKey(
-        rows.filter((row) => row.day === query.day),
-        query,
-      ),
-    between: ALL,
-    during: ALL,
-  },
-  "replace a window by its dates": {
-    node: { incremental: byRange, pagination: keyset, write: { mode: "replaceWindow", dateField: "day" } },
-    answer: ({ rows }, { query }) =>
-      afterKey(
-        rows.filter((row) => row.day >= query.from && row.day <= query.to),
-        query,
-      ),
-    between: ALL,
-    during: ALL,
+    beside: { projects: { request: { path: "/projects" }, recordSelector: { recordPath: ["data"] }, uniqueKeys: ["id"] } },
+    answer: (world, request) =>
+      request.path === "/projects"
+        ? { data: PROJECTS.map((id) => ({ id })) }
+        : pagesOf((row) => isInProject(row, request) && isUpdated(row, request))(world, request),
   },
   "a feed with deletes": {
-    node: { incremental: feed, pagination: byCursor, deletes: { when: { path: ["gone"], operator: "isNotNull" } } },
-    answer: (world, { query }) => entriesAfter(world, query),
-    between: ALL,
-    during: ALL,
+    ...changing,
+    node: { incremental: feed, pagination: byCursor, deletes: whenGone },
+    answer: entriesAfter,
+  },
+  "a feed with soft deletes, into partitions": {
+    ...changing,
+    node: {
+      incremental: feed,
+      pagination: byCursor,
+      deletes: { ...whenGone, mode: "soft" },
+      partitionBy: [{ field: "day", transform: "identity" }],
+    },
+    answer: entriesAfter,
+    live: "_deleted_at is null",
   },
   "append a feed": {
-    node: { uniqueKeys: undefined, write: { mode: "append" }, incremental: feed, pagination: byCursor },
-    answer: (world, { query }) => entriesAfter(world, query),
+    ...changing,
+    node: { ...keyless, write: { mode: "append" }, incremental: feed, pagination: byCursor },
+    answer: entriesAfter,
+    appends: true,
+  },
+  "append by a cursor": {
+    ...changing,
+    node: { ...keyless, write: { mode: "append" }, incremental: sinceUpdate, pagination: byCursor },
+    answer(world, request) {
+      const first = world.log.findIndex((row) => isUpdated(row, request));
+      return entriesAfter(world, { query: { cursor: request.query.cursor ?? (first < 0 ? world.log.length : first) } });
+    },
+    appends: true,
+  },
+  "replace under keyset paging": {
+    ...changing,
+    node: { isFullRefresh: true, pagination: keyset },
+    answer: pagesOf(),
+    readsAll: true,
+  },
+  "replace without keys, under a total that falls": {
+    node: { ...keyless, pagination: counted },
+    answer: ({ rows }, request) => atOffset(rows, request),
     between: ALL,
-    during: ALL,
-    holds: ({ log }) => log,
+    during: ["remove"],
+    readsAll: true,
+  },
+  "replace without keys, newest first, under a total that rises": {
+    node: { ...keyless, pagination: counted },
+    answer: ({ rows }, request) => atOffset(rows.toReversed(), request),
+    between: ALL,
+    during: ["add"],
+    readsAll: true,
+  },
+  "replace each account": {
+    ...changing,
+    node: {
+      isFullRefresh: true,
+      request: { path: "/projects/{{ account.id }}/items" },
+      pagination: keyset,
+    },
+    top: {
+      parameters: { Projects: { requiredType: "string", default: PROJECTS.join() } },
+      accounts: { from: "{{ parameters.Projects }}" },
+    },
+    answer: pagesOf(isInProject),
+    readsAll: true,
+  },
+  "replace partitions": {
+    ...changing,
+    node: { ...perProject, ...keyless, pagination: keyset },
+    answer: (world, request) =>
+      request.path === "/projects"
+        ? { data: world.rows.map(({ project }) => ({ id: project })) }
+        : pagesOf(isInProject)(world, request),
+    readsAll: true,
+  },
+  "replace from a report": { ...changing, node: { ...report, isFullRefresh: true }, answer: reportOf, readsAll: true },
+  "replace days without keys": {
+    ...changing,
+    node: { ...keyless, incremental: byDay, pagination: keyset },
+    answer: pagesOf((row, { query }) => row.day === query.day),
+    readsAll: true,
+  },
+  "replace a window by its dates": {
+    ...changing,
+    node: { incremental: byRange, pagination: keyset, write: { mode: "replaceWindow", dateField: "day" } },
+    answer: pagesOf((row, { query }) => row.day >= query.from && row.day <= query.to),
+    readsAll: true,
   },
 };

@@ -101,9 +101,10 @@ export class Sandbox {
     };
   }
 
-  /** Resolves to `{ code, stdout, stderr, text }`. The promise has the `child`, and `kill(signal = "SIGKILL")`. */
-  spawn(args, { input = "", env = {} } = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], {
+  /** Resolves to `{ code, stdout, stderr, text }`. The promise has the `child`, and `kill(signal = "SIGKILL")`. `through` is a command that starts it. */
+  spawn(args, { input = "", env = {}, through = [] } = {}) {
+    const [program, ...rest] = [...through, process.execPath, CLI, ...args];
+    const child = spawn(program, rest, {
       cwd: this.dir,
       env: { ...this.environment(), ...env },
       timeout: this.timeout,

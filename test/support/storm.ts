@@ -33,6 +33,8 @@ export interface Weather {
   killEverywhere?: boolean;
 }
 
+/** A storm that needs more is going round in circles. */
+const MOST_WORKERS = 50_000;
 const PORTS = ["store", "queue", "waits", "objects", "secrets", "catalog"] as const;
 
 /** What a call is about, without the ids that differ from one task to the next. */
@@ -133,13 +135,14 @@ export class Storm {
     this.#gone.add(worker.id);
   }
 
-  /** Starts a scheduled run, as often as its trigger takes, and works until no message is left. */
+  /** Starts a scheduled run, as often as its trigger takes, and works until no message is left. Upkeep that is due runs beside it. */
   async run(request: RunRequest): Promise<Run> {
     const slot = Date.now();
+    await sweep(this.#worker("sweeper")).catch(() => undefined);
     let started: Run | undefined;
     while (!started) started = await startRun(this.#worker("trigger"), { ...request, slot }).catch(() => undefined);
     const busy = new Set<Promise<unknown>>();
-    for (let idleSweeps = 0; idleSweeps < 500; ) {
+    for (let idleSweeps = 0; idleSweeps < 500 && this.#workers < MOST_WORKERS; ) {
       const due = this.#messages.filter(({ at }) => at <= Date.now());
       const next = busy.size < 4 ? due[Math.floor(this.#random() * due.length)] : undefined;
       if (next) {

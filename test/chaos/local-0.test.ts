@@ -1,0 +1,3 @@
+import { chaos } from "./local.ts";
+
+chaos(0);
