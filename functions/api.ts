@@ -2,6 +2,7 @@ import { handle, type LambdaEvent } from "hono/aws-lambda";
 import * as z from "zod/mini";
 import { ADMIN_PATH, databasePrefix } from "../shared/adapters/aws/names.ts";
 import { createApp } from "../shared/api/app.ts";
+import { LAMBDA_ANSWER_BYTES, LONG_DEADLINE_MS } from "../shared/api/limits.ts";
 import { engine, settings } from "./engine.ts";
 import { lambda } from "./lambda.ts";
 import { logFault } from "./telemetry.ts";
@@ -23,9 +24,8 @@ const serve = handle(
   createApp(engine, {
     operator: ({ env }) => callerOf(env.event),
     oidc: issuer && audience ? { issuer, audience } : undefined,
-    // API Gateway cuts a call at 30 s. Lambda refuses an answer over 6 MB, and escaping can double one.
-    timeoutMs: 28_000,
-    maxAnswerBytes: 3_000_000,
+    timeoutMs: LONG_DEADLINE_MS,
+    maxAnswerBytes: LAMBDA_ANSWER_BYTES,
     queryAdvice: `Run large queries in Athena, where a connection is the database ${databasePrefix(settings.deployment)}PROJECT__CONNECTION.`,
     onFault: (error) => logFault("A request failed", error),
   }),

@@ -24,6 +24,8 @@ interface FunctionSpec {
   readonly loops?: boolean;
 }
 
+export const DISK = Size.gibibytes(10);
+
 const RUNS: readonly Right[] = ["store", "send", "announce", "runObjects", "readData", "seal"];
 
 /** One row for each entry point in functions/. 1,769 MB is one whole processor, and 3,008 MB the most that a new account has. */
@@ -148,7 +150,7 @@ export function createFunctions(parent: Construct, settings: Settings, rights: R
       handler: "index.handler",
       memorySize: spec.megabytes,
       timeout: Duration.seconds(spec.seconds),
-      ephemeralStorageSize: spec.disk ? Size.gibibytes(10) : undefined,
+      ephemeralStorageSize: spec.disk ? DISK : undefined,
       layers: spec.duckDb ? [layer] : undefined,
       recursiveLoop: spec.loops ? RecursiveLoop.ALLOW : undefined,
       role,

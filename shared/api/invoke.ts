@@ -44,8 +44,15 @@ function problemsOf(issue: z.core.$ZodIssue): Diagnostic[] {
   return [problem(path.join("."), issue.message)];
 }
 
+function wordsFor(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "required";
+  if (issue.code !== "too_big") return undefined;
+  if (issue.origin === "array") return `must have at most ${issue.maximum} items`;
+  return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters long" : ""}`;
+}
+
 function checkInput(schema: z.ZodObject, input: unknown): Record<string, unknown> {
-  const result = schema.safeParse(plain(input, []), { error: (issue) => (issue.input === undefined ? "required" : undefined) });
+  const result = schema.safeParse(plain(input, []), { error: wordsFor });
   if (result.success) return result.data;
   throw new InvalidError(result.error.issues.flatMap(problemsOf));
 }

@@ -7,3 +7,5 @@ export const MAX_PAGE_SIZE = 1000;
 export const QUICK_DEADLINE_MS = 5000;
 /** API Gateway cuts a request at 30 s. */
 export const LONG_DEADLINE_MS = 28_000;
+/** Lambda refuses an answer over 6 MB, and escaping can double one. */
+export const LAMBDA_ANSWER_BYTES = 3_000_000;

@@ -88,8 +88,16 @@ const ISO_SLICES: Readonly<Record<string, readonly [number, number]>> = {
 /** ISO 8601 in UTC, to the second. */
 export const ISO_FORMAT = "YYYY-MM-DDTHH:mm:ssZ";
 
-export function hasDateToken(format: string): boolean {
-  return [...format.matchAll(TOKEN)].some(([, literal]) => literal === undefined);
+const LONGEST_FORMAT = 100;
+
+export function formatLengthProblem(format: string): string | undefined {
+  return format.length > LONGEST_FORMAT ? `a date format has at most ${LONGEST_FORMAT} characters` : undefined;
+}
+
+/** Why `formatInstant` cannot take this format. */
+export function formatProblem(format: string): string | undefined {
+  const hasToken = (): boolean => [...format.matchAll(TOKEN)].some(([, literal]) => literal === undefined);
+  return formatLengthProblem(format) ?? (hasToken() ? undefined : "a date format needs a token: YYYY MM DD HH mm ss SSS, X or x");
 }
 
 /** Tokens: `YYYY MM DD HH mm ss SSS`, `X` (epoch seconds), `x` (milliseconds). Other text, and text in `[brackets]`, is kept. */

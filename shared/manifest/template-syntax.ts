@@ -1,8 +1,11 @@
 import { PenstockError } from "../core/errors.ts";
 import { numberFrom } from "../core/exact.ts";
-import { hasDateToken } from "./date-format.ts";
+import { formatProblem } from "./date-format.ts";
 
 const FILTERS = ["date", "default", "urlencode", "path", "json"] as const;
+
+/** Each `json` can double a value's length. */
+const MOST_FILTERS = 8;
 
 export interface Filter {
   readonly name: (typeof FILTERS)[number];
@@ -43,8 +46,8 @@ function filterOf([, word, quoted, bare]: RegExpExecArray): Filter {
   if (takesArgument !== (argument !== undefined)) {
     throw fault(takesArgument ? `the ${name} filter needs an argument: ${name}: "…"` : `the ${name} filter takes no argument`);
   }
-  if (name === "date" && !hasDateToken(argument ?? ""))
-    throw fault("a date format needs a token: YYYY MM DD HH mm ss SSS, X or x");
+  const problem = name === "date" && formatProblem(argument ?? "");
+  if (problem) throw fault(problem);
   return { name, argument: argument ?? "" };
 }
 
@@ -60,7 +63,7 @@ function parseExpression(text: string, start: number): { expression: Expression;
   const filters: Filter[] = [];
   let at = start + matched.length;
   for (let filter = matchAt(FILTER, text, at); filter; filter = matchAt(FILTER, text, at)) {
-    filters.push(filterOf(filter));
+    if (filters.push(filterOf(filter)) > MOST_FILTERS) throw fault(`an expression has at most ${MOST_FILTERS} filters`);
     at += filter[0].length;
   }
   if (!text.startsWith("}}", at)) throw malformed();

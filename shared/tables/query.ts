@@ -65,7 +65,7 @@ async function open(platform: Platform, request: QueryRequest, name: NamedTable)
   throw await notFound(platform, request, `There is no table ${name.connection}.${name.table}.`, name.connection);
 }
 
-function checkSize({ objects }: Platform, tables: readonly OpenTable[]): void {
+export function checkSize({ objects }: Platform, tables: readonly OpenTable[]): void {
   const bytes = total(tables, ({ data, deletes }) => total([...data, ...deletes], (file) => file.bytes));
   if (objects.localPath || bytes <= MAX_DOWNLOAD_BYTES) return;
   throw new PenstockError(

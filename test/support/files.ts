@@ -66,6 +66,20 @@ export function zipOf(files) {
   return Buffer.concat([...local, ...central, Buffer.from("PK\x05\x06"), end]);
 }
 
+/** An xlsx file of one sheet, from the XML of its rows and shared texts. The cell style `s="1"` has the first of `formats`. */
+export function workbookOf(rows, { strings = "", formats = [], startsIn1904 = false } = {}) {
+  const link = (type) => `<Relationship Id="${type}" Type="/${type}" Target="${type}.xml"/>`;
+  const codes = formats.map((code, at) => `<numFmt numFmtId="${200 + at}" formatCode="${code.replaceAll('"', "&quot;")}"/>`);
+  const styles = formats.map((_, at) => `<xf numFmtId="${200 + at}"/>`);
+  return zipOf({
+    "xl/_rels/workbook.xml.rels": `<Relationships>${["worksheet", "sharedStrings", "styles"].map(link).join("")}</Relationships>`,
+    "xl/workbook.xml": `<workbook><workbookPr date1904="${startsIn1904}"/><sheet name="Sheet1" r:id="worksheet"/></workbook>`,
+    "xl/worksheet.xml": `<worksheet>${rows}</worksheet>`,
+    "xl/sharedStrings.xml": `<sst>${strings}</sst>`,
+    "xl/styles.xml": `<styleSheet><numFmts>${codes.join("")}</numFmts><cellXfs><xf/>${styles.join("")}</cellXfs></styleSheet>`,
+  });
+}
+
 /** A CSV of the ids 1 to `count`, whose second column comes from the id. */
 export function csvOf(count, value = (id) => `row ${id}`, header = "id,value") {
   return `${header}\n${Array.from({ length: count }, (_, index) => `${index + 1},${value(index + 1)}\n`).join("")}`;

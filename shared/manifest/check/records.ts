@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { childOf } from "../../core/paths.ts";
 import { DEFAULT_PRECISION, DEFAULT_SCALE, RESERVED_COLUMNS, tableNameOf } from "../columns.ts";
+import { formatLengthProblem } from "../date-format.ts";
 import type { Report } from "../diagnostics.ts";
 import type { recordFilter } from "../filter.ts";
 import { MAX_FIELDS } from "../limits.ts";
@@ -47,7 +48,9 @@ export function checkFilter(
 /** Catches the formats of other languages, such as `%Y-%m-%d` and `yyyy-MM-dd`. */
 export function checkTimeFormat(format: string | undefined, report: Report): void {
   if (format === undefined || format === "msDate") return;
-  if (!/YY|MM|DD|X|x/.test(format) || /%[A-Za-z]|yy|(?<!d)dd(?!d)/.test(format.replace(/\[.*?\]/g, ""))) {
+  const tooLong = formatLengthProblem(format);
+  if (tooLong) report.error(tooLong);
+  else if (!/YY|MM|DD|X|x/.test(format) || /%[A-Za-z]|yy|(?<!d)dd(?!d)/.test(format.replace(/\[.*?\]/g, ""))) {
     report.error("not a date format", "use X, x, or the tokens YYYY MM DD HH mm ss, in that case");
   }
 }

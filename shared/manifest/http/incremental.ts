@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { duration, flag, name, path, timezone } from "../basics.ts";
-import { hasDateToken } from "../date-format.ts";
+import { formatProblem } from "../date-format.ts";
 import { injection } from "./request.ts";
 
-const dateFormat = z.string().refine(hasDateToken, "a date format needs a token: YYYY MM DD HH mm ss SSS, X or x");
+const dateFormat = z.string().refine((format) => !formatProblem(format), { error: ({ input }) => formatProblem(String(input)) });
 
 const boundKeys = {
   into: z.enum(["query", "body"]).default("query").describe("Where the bounds go."),

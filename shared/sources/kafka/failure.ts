@@ -1,5 +1,7 @@
 import { PenstockError } from "../../core/errors.ts";
 
+export const TIMEOUTS = { connectTimeout: 10_000, requestTimeout: 60_000 };
+
 interface Cause extends Error {
   readonly code?: string;
   /** Of an error that the broker answered with. */
@@ -53,5 +55,9 @@ export function failureOf(cause: unknown, broker: string, topic = "asked for"): 
     return failure(`TLS with the broker ${broker} failed (${root?.code}). ${advice}.`);
   }
   const advice = "Check that it is up, and that ssl and sasl are what this port expects";
-  return failure(`The connection to the broker ${broker} failed: ${root?.message.replace(/\.$/, "")}. ${advice}.`, true);
+  const why = root?.message
+    .replace(/\.$/, "")
+    .replace(/^Request timed out$/, `it gave no answer within ${TIMEOUTS.requestTimeout / 1000} s`)
+    .replace(/^Connection to .* timed out$/, `it was not made within ${TIMEOUTS.connectTimeout / 1000} s`);
+  return failure(`The connection to the broker ${broker} failed: ${why}. ${advice}.`, true);
 }

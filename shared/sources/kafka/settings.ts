@@ -7,6 +7,7 @@ import { render, renderJson } from "../../manifest/templates.ts";
 import { isExempt, label } from "../../net/guard.ts";
 import type { Policy } from "../../ports/platform.ts";
 import type { Parameters } from "../source.ts";
+import { TIMEOUTS } from "./failure.ts";
 
 export function labelOf({ host, port }: Broker): string {
   return label(host, port);
@@ -42,8 +43,7 @@ export function connectionOptions(
   const pems = typeof ssl === "object" ? (renderJson(ssl, { parameters }, { dropUnset: true }) as object) : {};
   const isSecure = ssl ?? (sasl !== undefined || !mayBePlain);
   return {
-    connectTimeout: 10_000,
-    requestTimeout: 60_000,
+    ...TIMEOUTS,
     tls: isSecure ? { ...pems, rejectUnauthorized: true, ...(!isIP(broker.host) && { servername: broker.host }) } : undefined,
     sasl: sasl && {
       mechanism: sasl.mechanism.toUpperCase() as (typeof MECHANISMS)[number],

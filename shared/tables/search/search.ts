@@ -44,7 +44,7 @@ async function wordsIn({ session }: Tools, text: string): Promise<string[]> {
   );
 }
 
-/** Puts in `found` how often each word is in each chunk of the table's live rows. Gives the bytes of index that it read. */
+/** Puts in `found` how often each word is in each chunk of the table's live rows. Gives the bytes of index read so far. */
 async function collect(
   platform: Platform,
   tools: Tools,
@@ -52,6 +52,7 @@ async function collect(
   source: number,
   words: string[],
   request: SearchRequest,
+  bytesBefore: number,
 ): Promise<number> {
   const { data, home } = stored.table;
   const postings = await postingsOf(platform, request.tables[source] as TableRef, tools, stored, request.pause);
@@ -61,7 +62,14 @@ async function collect(
       `The index of ${home.name} is still being built. Search again to go on with it.`,
     );
   }
-  if (postings.length === 0) return 0;
+  const bytes = bytesBefore + total(postings, (file) => file.bytes);
+  if (bytes > MAX_DOWNLOAD_BYTES && !platform.objects.localPath) {
+    throw new PenstockError(
+      "resource_exhausted",
+      `A search here reads at most ${MAX_DOWNLOAD_BYTES / 2 ** 20} MB of index. Name a connection.`,
+    );
+  }
+  if (postings.length === 0) return bytes;
   const paths = (await tools.copies.paths(postings)).map(quote);
   await tools.session.run(`
     INSERT INTO found
@@ -69,7 +77,7 @@ async function collect(
     FROM (SELECT file_index::INTEGER AS file, * FROM read_parquet([${paths.join()}], hive_partitioning = false) WHERE word IN (${words.map(quote).join()}))
     WHERE ${await stored.isLive(data)} GROUP BY file, pos, chunk, word`);
   await tools.copies.release(postings);
-  return total(postings, ({ bytes }) => bytes);
+  return bytes;
 }
 
 /** Rows that have more of the words come first, and then those whose best chunk scores highest. */
@@ -124,12 +132,7 @@ export function searchTables(platform: Platform, request: SearchRequest): Promis
     for (const [source, ref] of request.tables.entries()) {
       const stored = new Stored(tools, await openTable(await readTable(tableHome(platform, ref))));
       opened.push(stored);
-      bytes += await collect(platform, tools, stored, source, words, request);
-      if (platform.objects.localPath || bytes <= MAX_DOWNLOAD_BYTES) continue;
-      throw new PenstockError(
-        "resource_exhausted",
-        `A search here reads at most ${MAX_DOWNLOAD_BYTES / 2 ** 20} MB of index. Name a connection.`,
-      );
+      bytes = await collect(platform, tools, stored, source, words, request, bytes);
     }
     await tools.session.keep(
       "best",
