@@ -21,6 +21,7 @@ export default defineConfig({
       suite("real", ["real"], { testTimeout: 300_000 }),
       suite("web", ["web"], { testTimeout: 240_000, fileParallelism: false, expect: { poll: { timeout: 30_000 } } }),
       suite("chaos", ["chaos"]),
+      suite("limits", ["limits"], { testTimeout: 240_000, execArgv: ["--max-old-space-size=768"] }),
       suite("bench", ["bench"], { testTimeout: 1_800_000 }),
       suite("eval", ["eval"], { testTimeout: 1_800_000 }),
       suite("cloud", ["cloud"], { testTimeout: 300_000, fileParallelism: false, globalSetup: "test/cloud/setup.ts" }),
