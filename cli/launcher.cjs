@@ -7,27 +7,34 @@ const { pathToFileURL } = require("node:url");
 const { Script } = require("node:vm");
 
 const PART = "part:";
+/** These use little of the main part, and start sooner from bytecode of only that. Anything else is compiled when it is called. */
+const LIGHT_COMMANDS = ["validate", "help", "--help", "-h", "--version", "-V"];
 const loaded = new Map();
 
-function cachePathOf(filename) {
-  return `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
+function cachePathOf(filename, isLight) {
+  return `${filename}.${process.version}-${process.platform}-${process.arch}${isLight ? "-light" : ""}.cache`;
 }
 
-function compile(filename) {
-  const cachedData = existsSync(cachePathOf(filename)) ? readFileSync(cachePathOf(filename)) : undefined;
-  return new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+/** The build writes only ASCII, which needs no decoding. */
+function compile(filename, isLight) {
+  const cachePath = cachePathOf(filename, isLight);
+  const cachedData = existsSync(cachePath) ? readFileSync(cachePath) : undefined;
+  return new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+}
+
+function loadPart(name, isLight) {
+  if (!loaded.has(name)) {
+    const filename = join(__dirname, "cli", `${name}.js`);
+    const part = { exports: {}, filename, script: compile(filename, isLight) };
+    loaded.set(name, part);
+    part.script.runInThisContext()(part, part.exports, load, pathToFileURL(filename).href);
+  }
+  return loaded.get(name);
 }
 
 function load(id) {
-  if (!id.startsWith(PART)) return require(id);
-  if (!loaded.has(id)) {
-    const filename = join(__dirname, "cli", `${id.slice(PART.length)}.js`);
-    const part = { exports: {} };
-    loaded.set(id, part);
-    compile(filename).runInThisContext()(part, part.exports, load, pathToFileURL(filename).href);
-  }
-  return loaded.get(id).exports;
+  return id.startsWith(PART) ? loadPart(id.slice(PART.length)).exports : require(id);
 }
 
-module.exports = { PART, cachePathOf, compile };
-if (require.main === module) load(`${PART}main`);
+module.exports = { PART, cachePathOf, compile, loadPart };
+if (require.main === module) loadPart("main", LIGHT_COMMANDS.includes(process.argv[2]));

@@ -1,5 +1,6 @@
 // Builds the command line: dist/penstock.cjs, and in dist/cli the parts that it loads, each with its bytecode.
-import { chmod, copyFile, rm, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { chmod, copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { build } from "esbuild";
@@ -50,9 +51,16 @@ await chmod("dist/penstock.cjs", 0o755);
 
 for (const name of ["main", ...Object.keys(parts)]) {
   const filename = resolve(BUNDLING.outdir, `${name}.js`);
+  // esbuild leaves other characters than ASCII only in regular expressions and comments.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  await writeFile(filename, (await readFile(filename, "utf8")).replace(/[\x80-\uffff]/g, escaped));
   // Every function is compiled now. V8 takes bytecode only under the flags that it was saved under, so they are put back first.
   setFlagsFromString("--no-lazy");
   const script = compile(filename);
   setFlagsFromString("--lazy");
   await writeFile(cachePathOf(filename), script.createCachedData());
 }
+execFileSync(process.execPath, ["scripts/save-light-bytecode.cjs", "validate", "-f", "library/stripe.yaml"], {
+  env: {},
+  stdio: "pipe",
+});
