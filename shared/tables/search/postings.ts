@@ -1,6 +1,6 @@
 // A table's search index: a file of postings for each of its data files. Data files never change, so only new ones are indexed,
 // and a row that has been updated or deleted is left out by the table's own position deletes.
-import { stat } from "node:fs/promises";
+import { rm, stat } from "node:fs/promises";
 import { digest } from "../../core/json.ts";
 import { FORMAT } from "../../core/stored.ts";
 import type { TableRef } from "../../ports/catalog.ts";
@@ -15,20 +15,12 @@ import { openTable, readTable } from "../table.ts";
 import { type Tools, withTools } from "../tools.ts";
 import { indexPrefix } from "./home.ts";
 
-/** A long row is cut into chunks of this many words, and ranks as its best one. */
-const CHUNK_WORDS = 200;
 const UNSEARCHED = ["_run_id", "_loaded_at", "_window", "_slice", "_deleted_at"];
 /** Newer postings of a file that this table does not list may be for a commit that came after it was read. */
 const GRACE_MS = 600_000;
 
 export function searchedFields(fields: readonly Field[]): Field[] {
   return fields.filter(({ name }) => !UNSEARCHED.includes(name));
-}
-
-/** SQL for a text's words, without case or accents. Scripts that have no spaces count each character as a word. */
-export function wordsOf(text: string): string {
-  const spaced = `regexp_replace(strip_accents(lower(${text})), '[\\p{Han}\\p{Hiragana}\\p{Katakana}]', ' \\0 ', 'g')`;
-  return `regexp_extract_all(${spaced}, '[\\p{L}\\p{N}]+')`;
 }
 
 async function writePostings(
@@ -41,17 +33,15 @@ async function writePostings(
   const { fields } = stored.table;
   const texts = searchedFields(fields).flatMap((field) => (field.type === "boolean" ? [] : `${columnOf(field)}::VARCHAR`));
   const gone = fields.find(({ name }) => name === "_deleted_at");
-  const path = tools.session.newPath();
+  const [lines, path] = [tools.session.newPath(), tools.session.newPath()];
   await tools.session.run(`
     COPY (
-      SELECT word, pos, (place // ${CHUNK_WORDS})::INTEGER AS chunk, least(${CHUNK_WORDS}, size - chunk * ${CHUNK_WORDS})::SMALLINT AS size
-      FROM (
-        SELECT pos, unnest(words) AS word, unnest(range(len(words))) AS place, len(words) AS size
-        FROM (
-          SELECT pos, ${wordsOf(`concat_ws(' ', '', ${texts.join() || "''"})`)} AS words
-          FROM ${await stored.scanAll([file], fields)} WHERE ${gone ? `${columnOf(gone)} IS NULL` : "true"}))
-      ORDER BY word
-    ) TO ${quote(path)} (FORMAT parquet, COMPRESSION zstd, KV_METADATA {'penstock.format': '${FORMAT}'})`);
+      SELECT replace(concat_ws(' ', ${["pos", ...texts].join()}), chr(10), ' ')
+      FROM ${await stored.scanAll([file], fields)} WHERE ${gone ? `${columnOf(gone)} IS NULL` : "true"}
+    ) TO ${quote(lines)} (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')`);
+  const { indexLines } = await import("./indexer.ts");
+  await indexLines(lines, path);
+  await rm(lines);
   const { size } = await stat(path);
   await objects.putFile(key, path);
   await tools.copies.release(stored.objectsOf([file]));
@@ -69,7 +59,7 @@ export async function postingsOf(
   const listed = new Map((await platform.objects.list(indexPrefix(ref))).map((object) => [object.key, object]));
   const postings: StoredFile[] = [];
   for (const file of stored.table.data) {
-    const key = `${indexPrefix(ref)}${FORMAT}-${digest(stored.objectsOf([file]))}.parquet`;
+    const key = `${indexPrefix(ref)}${FORMAT}-${digest(stored.objectsOf([file]))}.postings`;
     const known = listed.get(key);
     if (!known && pause.aborted) return postings;
     postings.push(known ?? (await writePostings(platform, tools, stored, file, key)));

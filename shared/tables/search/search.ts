@@ -1,20 +1,25 @@
+import { appendFile, rm, writeFile } from "node:fs/promises";
 import { PenstockError } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
 import type { TableRef } from "../../ports/catalog.ts";
 import type { Platform } from "../../ports/platform.ts";
+import type { StoredFile } from "../copies.ts";
 import { tableHome } from "../home.ts";
 import { total } from "../iceberg/files.ts";
 import { columnOf, quote } from "../sql.ts";
 import { Stored } from "../stored.ts";
 import { openTable, readTable, totalOf } from "../table.ts";
 import { type Tools, withTools } from "../tools.ts";
-import { postingsOf, searchedFields, wordsOf } from "./postings.ts";
+import { lookUp } from "./lookup.ts";
+import { postingsOf, searchedFields } from "./postings.ts";
+import { wordsOf } from "./words.ts";
 
 const MAX_WORDS = 32;
 const MAX_DOWNLOAD_BYTES = 512 * 1024 * 1024;
 /** BM25's usual constants. */
 const K1 = 1.2;
 const B = 0.75;
+const FOUND = { file: "INTEGER", pos: "BIGINT", chunk: "INTEGER", word: "TINYINT", size: "INTEGER", times: "INTEGER" };
 
 export interface Hit {
   /** As a query names it. */
@@ -35,13 +40,26 @@ export interface SearchRequest {
   readonly pause: AbortSignal;
 }
 
-async function wordsIn({ session }: Tools, text: string): Promise<string[]> {
-  const rows = await session.rows<{ word: string }>(`SELECT DISTINCT unnest(${wordsOf(quote(text))}) AS word`);
-  if (rows.length > 0 && rows.length <= MAX_WORDS) return rows.map(({ word }) => word);
+function wordsIn(text: string): string[] {
+  const words = [...new Set(wordsOf(text))];
+  if (words.length > 0 && words.length <= MAX_WORDS) return words;
   throw new PenstockError(
     "invalid_argument",
-    `A search has from 1 to ${MAX_WORDS} different words, and this one has ${rows.length}.`,
+    `A search has from 1 to ${MAX_WORDS} different words, and this one has ${words.length}.`,
   );
+}
+
+/** Writes where the words are, in deleted rows too, as a CSV file of the columns in `FOUND`. */
+async function writeOccurrences({ session, copies }: Tools, postings: readonly StoredFile[], words: string[]): Promise<string> {
+  const path = session.newPath();
+  await writeFile(path, `${Object.keys(FOUND)}\n`);
+  for (const [file, copy] of (await copies.paths(postings)).entries()) {
+    for await (const found of lookUp(postings[file] as StoredFile, copy, words)) {
+      await appendFile(path, found.map((at) => `${file},${at.pos},${at.chunk},${at.word},${at.size},${at.times}\n`).join(""));
+    }
+  }
+  await copies.release(postings);
+  return path;
 }
 
 /** Puts in `found` how often each word is in each chunk of the table's live rows. Gives the bytes of index read so far. */
@@ -70,13 +88,12 @@ async function collect(
     );
   }
   if (postings.length === 0) return bytes;
-  const paths = (await tools.copies.paths(postings)).map(quote);
+  const path = await writeOccurrences(tools, postings, words);
   await tools.session.run(`
-    INSERT INTO found
-    SELECT ${source}, file, pos, chunk, word, any_value(size), count(*)
-    FROM (SELECT file_index::INTEGER AS file, * FROM read_parquet([${paths.join()}], hive_partitioning = false) WHERE word IN (${words.map(quote).join()}))
-    WHERE ${await stored.isLive(data)} GROUP BY file, pos, chunk, word`);
-  await tools.copies.release(postings);
+    INSERT INTO found SELECT ${source}, *
+    FROM read_csv(${quote(path)}, auto_detect = false, header = true, hive_partitioning = false, columns = ${JSON.stringify(FOUND)})
+    WHERE ${await stored.isLive(data)}`);
+  await rm(path);
   return bytes;
 }
 
@@ -100,13 +117,14 @@ async function hitsOf({ session }: Tools, stored: Stored, source: number, words:
   const keys = new Set(
     [...(memory.identity?.keys ?? []), ...(memory.identity?.keys.length ? ["_account"] : [])].map((name) => name.toLowerCase()),
   );
-  const matching = fields.map((field) => `list_has_any(${wordsOf(`${columnOf(field)}::VARCHAR`)}, [${words.map(quote).join()}])`);
+  const texts = fields.map((field) => `${columnOf(field)}::VARCHAR`);
+  const holds = (text?: string | null): boolean => wordsOf(text ?? "").some((word) => words.includes(word));
   await session.keep(
     "shown",
     `SELECT * FROM ${await stored.scanAll(await stored.filesIn(best), fields)} JOIN ${best} USING (file, pos)`,
   );
-  const rows = await session.rows<Record<string, Json> & { score: number; has: (boolean | null)[] }>(
-    `SELECT *, [${matching.join()}] AS has FROM shown ORDER BY file, pos`,
+  const rows = await session.rows<Record<string, Json> & { score: number; texts: (string | null)[] }>(
+    `SELECT *, [${texts.join()}] AS texts FROM shown ORDER BY file, pos`,
   );
   return rows.map((found): Hit => {
     const cells = fields.map((field): [string, Json] => [field.name, found[columnOf(field)] ?? null]);
@@ -114,7 +132,7 @@ async function hitsOf({ session }: Tools, stored: Stored, source: number, words:
       table: home.name,
       key: Object.fromEntries(cells.filter(([name]) => keys.has(name.toLowerCase()))),
       score: found.score,
-      matches: fields.flatMap(({ name }, index) => (found.has[index] ? name : [])),
+      matches: fields.flatMap(({ name }, index) => (holds(found.texts[index]) ? name : [])),
       row: Object.fromEntries(cells),
     };
   });
@@ -123,9 +141,9 @@ async function hitsOf({ session }: Tools, stored: Stored, source: number, words:
 /** Ranks the live rows of these tables by the words of a text. */
 export function searchTables(platform: Platform, request: SearchRequest): Promise<Hit[]> {
   return withTools(platform, async (tools) => {
-    const words = await wordsIn(tools, request.text);
+    const words = wordsIn(request.text);
     await tools.session.run(
-      "CREATE TEMP TABLE found (source INTEGER, file INTEGER, pos BIGINT, chunk INTEGER, word VARCHAR, size INTEGER, times INTEGER)",
+      `CREATE TEMP TABLE found (source INTEGER, ${Object.entries(FOUND).map((column) => column.join(" "))})`,
     );
     const opened: Stored[] = [];
     let bytes = 0;

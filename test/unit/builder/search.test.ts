@@ -22,11 +22,13 @@ test("rows are ranked by how many of the words they have, and by rarity, whateve
     "東京の注文",
     `${filler} needle ${filler}`,
     "it's",
+    '"quoted",\r\nsecond\u0000line',
   ];
   const { control, ids } = await shopWith(() => names.map((name, id) => ({ id: id + 100, name })));
   expect(await ids("ZURICH refund")).toEqual([100, 103, 101, 102]);
   expect([await ids("東京"), await ids("needle"), await ids("103"), await ids("absent")]).toEqual([[104], [105], [103], []]);
   expect(await ids("it's'); drop table found; --")).toEqual([106]);
+  expect([await ids("quoted"), await ids("second"), await ids("line")]).toEqual([[107], [107], [107]]);
   expect((await control.admin.call("search", { text: "zürich", limit: 1 })).hits).toEqual([
     { table: "shop.items", key: { id: 103 }, score: expect.any(Number), matches: ["name"], row: { id: 103, name: "zurich" } },
   ]);
