@@ -39,6 +39,11 @@ type KeyFinder = (record: Fields, name: string) => string | undefined;
 
 const exactKey: KeyFinder = (record, name) => (Object.hasOwn(record, name) ? name : undefined);
 
+/** A dotted path, parted at each of its dots. */
+const partingsOf = remembering((field) =>
+  [...field.matchAll(/\./g)].map(({ index }) => ({ outer: field.slice(0, index), inner: field.slice(index + 1) })),
+);
+
 /** Changes the value that a key or dotted path leads to, if there is one. A path through an array leads into each element. */
 export function changeField(record: Fields, field: string, change: (value: unknown) => unknown, keyIn = exactKey): Fields {
   const own = keyIn(record, field);
@@ -48,9 +53,9 @@ export function changeField(record: Fields, field: string, change: (value: unkno
     else setKey(record, own, changed);
     return record;
   }
-  for (let dot = field.indexOf("."); dot >= 0; dot = field.indexOf(".", dot + 1)) {
-    const key = keyIn(record, field.slice(0, dot));
-    if (key !== undefined) setKey(record, key, changeWithin(record[key], field.slice(dot + 1), change, keyIn));
+  for (const { outer, inner } of partingsOf(field)) {
+    const key = keyIn(record, outer);
+    if (key !== undefined) setKey(record, key, changeWithin(record[key], inner, change, keyIn));
   }
   return record;
 }
@@ -65,8 +70,11 @@ function changeWithin(parent: unknown, field: string, change: (value: unknown) =
 /** A step that hides a value. Where a record lacks the field as it is written, it hides one in another letter case or spacing. */
 export function hidingStep(field: string, hide: (value: unknown) => string): Step {
   const loose = remembering(looseName);
-  const keyIn: KeyFinder = (record, name) =>
-    exactKey(record, name) ?? Object.keys(record).find((key) => loose(key) === loose(name));
+  const keyIn: KeyFinder = (record, name) => {
+    if (Object.hasOwn(record, name)) return name;
+    const wanted = loose(name);
+    return Object.keys(record).find((key) => loose(key) === wanted);
+  };
   let isFound = false;
   const hidePresent = (value: unknown): string | null => {
     isFound = true;

@@ -42,8 +42,10 @@ export function hash(spec: Of<"hash">, parameters: ParameterValues): Step {
 export function mask(spec: Of<"mask">): Step {
   const { character, keepLast = 0 } = spec;
   return hidingStep(spec.field, (value) => {
-    const characters = [...toText(value)];
+    const text = toText(value);
+    const characters = /[\ud800-\udfff]/.test(text) ? [...text] : text;
     const hidden = characters.length > keepLast ? characters.length - keepLast : characters.length;
-    return character.repeat(hidden) + characters.slice(hidden).join("");
+    const kept = characters.slice(hidden);
+    return character.repeat(hidden) + (typeof kept === "string" ? kept : kept.join(""));
   });
 }

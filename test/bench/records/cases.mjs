@@ -122,6 +122,7 @@ const STEPS = {
   mask: [{ field: "number", keepLast: 4 }, (o) => ({ number: o.number.slice(-4).padStart(o.number.length, "*") })],
   keysToLower: [{}, () => ({})],
 };
+const CHAINED = "keysToLower trim add remove lookup regexExtract regexReplace split mask hash".split(" ");
 const transformed = ([type, [keys, row]]) => [
   type,
   { fields: { ...fields, label: text }, node: { transformations: [{ type, ...keys }] }, row },
@@ -165,6 +166,14 @@ const CHANGES = {
     keeps: ({ customer }) => customer.id !== 7,
   },
   ...mapEntries(STEPS, transformed),
+  "ten-steps": {
+    fields: { ...fields, label: text },
+    node: { transformations: CHAINED.map((type) => ({ type, ...STEPS[type][0] })) },
+    row(order) {
+      const row = Object.assign({}, ...CHAINED.map((type) => STEPS[type][1](order)));
+      return { ...row, ...STEPS.mask[1](row) };
+    },
+  },
   flatten: { fields: flatFields, node: { transformations: [{ type: "flatten" }] }, row: flatRow },
   explode: {
     body: bodies.grouped,

@@ -59,6 +59,8 @@ test.each([
   ],
   [{ type: "mask", field: "a", keepLast: 2 }, '{"a":"😀2345"}', '{"a":"***45"}'],
   [{ type: "mask", field: "a", keepLast: 4 }, '{"a":1234}', '{"a":"****"}'],
+  [{ type: "mask", field: "a", keepLast: 2 }, '{"a":"123😀5"}', '{"a":"***😀5"}'],
+  [{ type: "mask", field: "a", keepLast: 2 }, '{"a":"12345"}', '{"a":"***45"}'],
 ])("%j", async (steps, given, expected) => {
   expect(await apply(steps, given)).toBe(expected);
 });
