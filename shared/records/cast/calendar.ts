@@ -33,12 +33,9 @@ export class Clock {
     if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1) return undefined;
     if (hour < 0 || minute < 0 || second < 0 || minute > 59 || second > 60) return undefined;
     if (hour > 23 && (hour > 24 || minute + second + this.micros > 0)) return undefined;
-    const leap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
-    const before = DAYS_BEFORE_MONTH[month - 1] as number;
-    if (day > (DAYS_BEFORE_MONTH[month] as number) - before + (month === 2 ? leap : 0)) return undefined;
-    const past = year - 1;
-    const leapDays = (past >> 2) - ((past / 100) | 0) + ((past / 400) | 0);
-    return FIRST_DAY + past * 365 + leapDays + before + (month > 2 ? leap : 0) + day - 1;
+    const leap = leapDaysOf(year);
+    if (day > daysBefore(month + 1, leap) - daysBefore(month, leap)) return undefined;
+    return firstOfYear(year) + daysBefore(month, leap) + day - 1;
   }
 
   /** Microseconds since 1970. */
@@ -54,15 +51,36 @@ export class Clock {
   setInstant(micros: Whole, offset = 0): boolean {
     const [seconds, rest] = splitMicros(micros);
     if (!isInRange(seconds)) return false;
-    const date = new Date((seconds + offset * 60) * 1000);
-    this.setDate(date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate());
-    this.hour = date.getUTCHours();
-    this.minute = date.getUTCMinutes();
-    this.second = date.getUTCSeconds();
+    const days = Math.floor((seconds + offset * 60) / DAY_SECONDS);
+    const time = (seconds + offset * 60 - days * DAY_SECONDS) | 0;
+    this.setDay(days);
+    this.hour = (time / 3600) | 0;
+    this.minute = ((time / 60) | 0) % 60;
+    this.second = time % 60;
     this.micros = rest;
     this.offset = offset;
     return true;
   }
+
+  /** Each guess is right, or one too low. */
+  private setDay(days: number): void {
+    let year = Math.floor((days - FIRST_DAY) / 365.2425) + 1;
+    if (days >= firstOfYear(year + 1)) year++;
+    const ordinal = days - firstOfYear(year);
+    const leap = leapDaysOf(year);
+    let month = (ordinal >> 5) + 1;
+    if (ordinal >= daysBefore(month + 1, leap)) month++;
+    this.setDate(year, month, ordinal - daysBefore(month, leap) + 1);
+  }
+}
+
+const leapDaysOf = (year: number): number => (year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0);
+const daysBefore = (month: number, leap: number): number => (DAYS_BEFORE_MONTH[month - 1] as number) + (month > 2 ? leap : 0);
+
+/** In days since 1970. */
+function firstOfYear(year: number): number {
+  const past = year - 1;
+  return FIRST_DAY + past * 365 + (past >> 2) - ((past / 100) | 0) + ((past / 400) | 0);
 }
 
 function isInRange(seconds: number): boolean {
@@ -70,11 +88,9 @@ function isInRange(seconds: number): boolean {
 }
 
 function splitMicros(micros: Whole): [seconds: number, rest: number] {
-  const rest = ((typeof micros === "bigint" ? Number(micros % 1_000_000n) : micros % 1e6) + 1e6) % 1e6;
-  return [
-    typeof micros === "bigint" ? Number((micros - BigInt(rest)) / 1_000_000n) : Math.round((micros - rest) / 1e6),
-    rest | 0,
-  ];
+  const seconds = typeof micros === "bigint" ? Number(micros / 1_000_000n) : Math.trunc(micros / 1e6);
+  const rest = typeof micros === "bigint" ? Number(micros % 1_000_000n) : micros - seconds * 1e6;
+  return rest < 0 ? [seconds - 1, (rest + 1e6) | 0] : [seconds, rest | 0];
 }
 
 export function dayText(days: number): string {

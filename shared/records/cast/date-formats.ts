@@ -1,6 +1,6 @@
 import { textOf } from "../../core/exact.ts";
 import type { Clock } from "./calendar.ts";
-import { microsOf, monthOf, readZone, yearOf } from "./iso.ts";
+import { countOf, microsOf, monthOf, readZone, yearOf } from "./iso.ts";
 import { scaled } from "./numbers.ts";
 
 /** Fills the clock from a value, and says whether it could. */
@@ -15,10 +15,8 @@ interface Token {
 const MS_DATE = /^\/Date\((-?\d+)([-+]\d{4})?\)\/$/;
 const PARTS = /\[([^\]]*)\]|YYYY|YY|MMMM|MMM|MM?|DD?|dddd?|HH?|hh?|mm|ss|S+|A|ZZ?|[\s\S]/g;
 
-const numberOf = (part: "month" | "day" | "hour" | "minute" | "second"): Token => ({
-  pattern: "\\d{1,2}",
-  read: (text, clock) => (clock[part] = Number(text)),
-});
+const short = (read: Token["read"]): Token => ({ pattern: "\\d{1,2}", read });
+const hour = short((text, clock) => (clock.hour = countOf(text)));
 const year = (digits: number): Token => ({ pattern: `\\d{${digits}}`, read: (text, clock) => (clock.year = yearOf(text)) });
 const monthName: Token = { pattern: "[a-z]{3,9}", read: (text, clock) => (clock.month = monthOf(text)) };
 const weekday: Token = { pattern: "[a-z]{3,9}", read: () => true };
@@ -39,14 +37,14 @@ const TOKENS = new Map<string, Token>([
   ["YY", year(2)],
   ["MMMM", monthName],
   ["MMM", monthName],
-  ["M", numberOf("month")],
-  ["D", numberOf("day")],
+  ["M", short((text, clock) => (clock.month = countOf(text)))],
+  ["D", short((text, clock) => (clock.day = countOf(text)))],
   ["dddd", weekday],
   ["ddd", weekday],
-  ["H", numberOf("hour")],
-  ["h", numberOf("hour")],
-  ["mm", numberOf("minute")],
-  ["ss", numberOf("second")],
+  ["H", hour],
+  ["h", hour],
+  ["mm", short((text, clock) => (clock.minute = countOf(text)))],
+  ["ss", short((text, clock) => (clock.second = countOf(text)))],
   ["S", fraction],
   ["A", meridiem],
   ["Z", zone],
@@ -63,19 +61,20 @@ function tokenReader(format: string): DateReader {
     return `(${isPacked ? token.pattern.replace("{1,2}", "{2}") : token.pattern})`;
   });
   const pattern = new RegExp(`^${source}$`, "i");
-  const order = [...tokens.entries()].sort(([, a], [, b]) => Number(a === meridiem) - Number(b === meridiem));
+  const order = tokens.map(({ read }, index) => ({ read, group: index + 1 }));
+  order.sort((a, b) => Number(a.read === meridiem.read) - Number(b.read === meridiem.read));
   return (value, clock) => {
     const parts = pattern.exec(textOf(value).trim());
+    if (!parts) return false;
     clock.setDate(0, 1, 1);
-    return parts !== null && order.every(([index, token]) => token.read(parts[index + 1] as string, clock) !== false);
+    for (const { read, group } of order) if (read(parts[group] as string, clock) === false) return false;
+    return true;
   };
 }
 
 function epochReader(scale: number): DateReader {
-  const factor = 10 ** scale;
   return (value, clock) => {
-    const isQuick = Number.isInteger(value) && Number.isSafeInteger((value as number) * factor);
-    const micros = isQuick ? (value as number) * factor : scaled(value, scale, 18, "drop");
+    const micros = scaled(value, scale, 18, "drop");
     return micros !== undefined && clock.setInstant(micros);
   };
 }

@@ -4,7 +4,7 @@ import { storedJson } from "../nesting.ts";
 import type { Column, Field, RecordShape } from "../shape.ts";
 import { toDays, toInstant } from "../time.ts";
 import { dayText, instantText } from "./calendar.ts";
-import { decimalCast, decimalText, toDouble, toInteger, type Whole, withPoint } from "./numbers.ts";
+import { decimalText, scaled, toDouble, toInteger, type Whole, withPoint } from "./numbers.ts";
 
 /** A value as its column holds it. A date is days, a datetime microseconds, and a decimal its digits without the point. */
 export type Cell = string | number | bigint | boolean | null;
@@ -64,8 +64,10 @@ function plainCast(field: Field, mark: Spelling["decimal"]): Cast {
       return spelledWith(mark, toInteger);
     case "number":
       return spelledWith(mark, toDouble);
-    case "decimal":
-      return spelledWith(mark, decimalCast(digitsOf(field).precision, digitsOf(field).scale));
+    case "decimal": {
+      const { precision, scale } = digitsOf(field);
+      return spelledWith(mark, (value) => scaled(value, scale, precision));
+    }
     case "boolean":
       return toBoolean;
     case "date":

@@ -1,6 +1,6 @@
 import type { Clock } from "./calendar.ts";
 
-const ZONE = /^(?:UTC?|GMT)?([-+])(\d\d)(?::?(\d\d))?$/;
+const BEFORE_OFFSET = /^(?:UTC?|GMT)/;
 const ZONE_HOURS = new Map(
   Object.entries({ "": 0, Z: 0, UT: 0, UTC: 0, GMT: 0, EST: -5, EDT: -4, CST: -6, CDT: -5, MST: -7, MDT: -6, PST: -8, PDT: -7 }),
 );
@@ -17,7 +17,7 @@ function pair(text: string, at: number): number {
   return tens >>> 0 < 10 && units >>> 0 < 10 ? tens * 10 + units : -10_000;
 }
 
-/** The spellings that nearly all APIs use: `YYYY-MM-DD`, then perhaps `THH:mm:ss`, a fraction, and `Z`, `+HH` or `+HH:mm`. */
+/** The spellings that nearly all APIs use: `YYYY-MM-DD`, then perhaps `THH:mm:ss`, a fraction, and `Z` or an offset. */
 function readUsual(text: string, clock: Clock): boolean {
   const { length } = text;
   if (length < 10 || text.charCodeAt(4) !== 45 || text.charCodeAt(7) !== 45) return false;
@@ -39,12 +39,16 @@ function readUsual(text: string, clock: Clock): boolean {
     if (at === 20) return false;
   }
   if (at === length) return true;
+  return text.charCodeAt(at) === 90 ? at + 1 === length : readOffset(text, at, clock);
+}
+
+/** The rest of the text as `+HH`, `+HHmm` or `+HH:mm`. */
+function readOffset(text: string, at: number, clock: Clock): boolean {
+  const length = text.length - at;
+  if (length !== 3 && length !== 5 && (length !== 6 || text.charCodeAt(at + 3) !== 58)) return false;
   const sign = text.charCodeAt(at);
-  if (sign === 90) return at + 1 === length;
-  if (sign !== 43 && sign !== 45) return false;
-  if (at + 3 === length) return setOffset(clock, sign === 45, pair(text, at + 1), 0);
-  if (at + 6 !== length || text.charCodeAt(at + 3) !== 58) return false;
-  return setOffset(clock, sign === 45, pair(text, at + 1), pair(text, at + 4));
+  const minutes = length === 3 ? 0 : pair(text, text.length - 2);
+  return (sign === 43 || sign === 45) && setOffset(clock, sign === 45, pair(text, at + 1), minutes);
 }
 
 function setOffset(clock: Clock, isBehind: boolean, hours: number, minutes: number): boolean {
@@ -53,14 +57,21 @@ function setOffset(clock: Clock, isBehind: boolean, hours: number, minutes: numb
 }
 
 export function readZone(zone: string, clock: Clock): boolean {
-  const hours = ZONE_HOURS.get(zone.toUpperCase());
+  if (readOffset(zone, 0, clock)) return true;
+  const hours = ZONE_HOURS.get(zone) ?? ZONE_HOURS.get(zone.toUpperCase());
   if (hours !== undefined) return setOffset(clock, hours < 0, Math.abs(hours), 0);
-  const parts = ZONE.exec(zone);
-  return parts !== null && setOffset(clock, parts[1] === "-", Number(parts[2]), Number(parts[3] ?? 0));
+  return readOffset(zone.replace(BEFORE_OFFSET, ""), 0, clock);
+}
+
+/** For a few digits, this is quicker than `Number`. */
+export function countOf(digits: string): number {
+  let count = 0;
+  for (let at = 0; at < digits.length; at++) count = count * 10 + digits.charCodeAt(at) - 48;
+  return count;
 }
 
 export function microsOf(fraction: string): number {
-  return Number(fraction.slice(0, 6).padEnd(6, "0"));
+  return countOf(fraction.slice(0, 6).padEnd(6, "0"));
 }
 
 /** 1 to 12 for an English name of at least three letters, else 0. */
@@ -71,15 +82,15 @@ export function monthOf(name: string): number {
 
 /** Two digits are a year from 1950 to 2049, as in RFC 2822. */
 export function yearOf(digits: string): number {
-  const year = Number(digits);
+  const year = countOf(digits);
   if (digits.length > 2) return year;
   return year + (year < 50 ? 2000 : 1900);
 }
 
 function setTime(clock: Clock, hour = "0", minute = "0", second = "0"): void {
-  clock.hour = Number(hour);
-  clock.minute = Number(minute);
-  clock.second = Number(second);
+  clock.hour = countOf(hour);
+  clock.minute = countOf(minute);
+  clock.second = countOf(second);
 }
 
 export function readIso(text: string, clock: Clock): boolean {
@@ -95,8 +106,8 @@ export function readIso(text: string, clock: Clock): boolean {
 export function readRfc2822(text: string, clock: Clock): boolean {
   const parts = RFC_2822.exec(text.trim());
   if (!parts) return false;
-  const [, day, month = "", year = "", hour, minute, second, zone = ""] = parts;
-  clock.setDate(yearOf(year), monthOf(month), Number(day));
+  const [, day = "", month = "", year = "", hour, minute, second, zone = ""] = parts;
+  clock.setDate(yearOf(year), monthOf(month), countOf(day));
   setTime(clock, hour, minute, second);
   return readZone(zone, clock);
 }

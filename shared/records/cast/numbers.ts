@@ -9,6 +9,7 @@ const GROUPED = {
   ",": /^[-+]?[1-9]\d{0,2}(?:[.'’ \u00a0\u202f]\d{3})+(?:,\d*)?$/,
 };
 const INT64_MAX = 2n ** 63n - 1n;
+const INT64_MIN = -(2n ** 63n);
 
 function numericText(value: unknown): string | undefined {
   if (typeof value === "string") return value.trim();
@@ -16,23 +17,36 @@ function numericText(value: unknown): string | undefined {
   return typeof value === "number" || typeof value === "bigint" ? String(value) : undefined;
 }
 
+/** Each is exact, up to the 22nd. */
+const POWERS = Array.from({ length: 39 }, (_, power) => Number(`1e${power}`));
+
 /** The value times 10^scale, if that has at most `digits` digits. A fraction that is left over is refused, or else dropped. */
 export function scaled(value: unknown, scale: number, digits: number, fraction: "refuse" | "drop" = "refuse"): Whole | undefined {
-  const parts = NUMERIC.exec(numericText(value) ?? "");
+  const text = typeof value === "number" ? undefined : numericText(value);
+  const short = typeof value === "number" ? value : shortNumber(text ?? "", true);
+  const factor = POWERS[scale] as number;
+  const whole = Math.round(short * factor);
+  // Up to 15 digits, a double stands for one decimal only, and dividing by an exact power of ten finds it again.
+  const isExact = Number.isInteger(short) ? Number.isSafeInteger(whole) : Math.abs(whole) < 1e15 && whole / factor === short;
+  if (isExact && scale <= 22 && Math.abs(whole) < (POWERS[digits] as number)) return whole + 0;
+  return scaledText(text ?? numericText(value) ?? "", scale, digits, fraction);
+}
+
+export function scaledText(numeric: string, scale: number, digits: number, fraction: "refuse" | "drop"): Whole | undefined {
+  const parts = NUMERIC.exec(numeric);
   if (!parts) return undefined;
   const decimals = parts[3] ?? parts[4] ?? "";
-  const all = `${parts[2] ?? ""}${decimals}`.replace(/^0+/, "");
+  const written = `${parts[2] ?? ""}${decimals}`;
+  const all = written.startsWith("0") ? written.replace(/^0+/, "") : written;
   if (all === "") return 0;
   const length = all.length - decimals.length + Number(parts[5] ?? 0) + scale;
   if (length > digits) return undefined;
   const kept = Math.max(length, 0);
-  if (fraction === "refuse" && /[1-9]/.test(all.slice(kept))) return undefined;
+  if (fraction === "refuse" && kept < all.length && /[1-9]/.test(all.slice(kept))) return undefined;
   const text = parts[1] + (all.slice(0, kept).padEnd(kept, "0") || "0");
-  const number = Number(text);
+  const number = kept > 16 ? Number.NaN : Number(text);
   return Number.isSafeInteger(number) ? number + 0 : BigInt(text);
 }
-
-const POWERS = Array.from({ length: 16 }, (_, power) => 10 ** power);
 
 /** The value of text such as `-12.5`, as most cells of a CSV are; NaN for any other. Up to 15 digits, one division is exact. */
 function shortNumber(text: string, mayHavePoint: boolean): number {
@@ -56,7 +70,7 @@ export function toInteger(value: unknown): Whole | undefined {
   const short = typeof value === "string" ? shortNumber(value, false) : Number.NaN;
   if (!Number.isNaN(short)) return short;
   const whole = scaled(value, 0, 19);
-  return typeof whole === "bigint" && (whole > INT64_MAX || whole < -INT64_MAX - 1n) ? undefined : whole;
+  return typeof whole === "bigint" && (whole > INT64_MAX || whole < INT64_MIN) ? undefined : whole;
 }
 
 export function toDouble(value: unknown): number | undefined {
@@ -66,20 +80,6 @@ export function toDouble(value: unknown): number | undefined {
   const text = numericText(value);
   const number = text !== undefined && NUMERIC.test(text) ? Number(text) : Number.NaN;
   return Number.isFinite(number) ? number : undefined;
-}
-
-/** Gives a decimal's digits without its point. */
-export function decimalCast(precision: number, scale: number): (value: unknown) => Whole | undefined {
-  const factor = Number(`1e${scale}`);
-  // Up to 15 digits, a double stands for one decimal only, and dividing by an exact power of ten finds it again.
-  const shortLimit = scale <= 22 ? 10 ** Math.min(precision, 15) : 0;
-  return (value) => {
-    if (typeof value === "number") {
-      const digits = Math.round(value * factor);
-      if (Math.abs(digits) < shortLimit && digits / factor === value) return digits;
-    }
-    return scaled(value, scale, precision);
-  };
 }
 
 export function decimalText(digits: Whole, scale: number): string {

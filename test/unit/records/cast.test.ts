@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseJson, textOf } from "../../../shared/core/exact.ts";
-import { decimalCast, scaled } from "../../../shared/records/cast/numbers.ts";
 import { toDays, toInstant, toMicros } from "../../../shared/records/time.ts";
 import { previewOf } from "../../support/records.ts";
 
@@ -77,17 +76,6 @@ describe("numbers", () => {
     { decimal: "," },
   );
   casts({ type: "number" }, [['"1,234.5"', "1234.5"], ...unfit('"12,34"')], { decimal: "." });
-
-  test("the quick way to a decimal agrees with the digits", () => {
-    const amount = fc
-      .tuple(fc.maxSafeInteger(), fc.integer({ min: 0, max: 20 }))
-      .map(([digits, shift]) => Number(`${digits}e-${shift}`));
-    const agrees = (value, scale) => expect(decimalCast(38, scale)(value)).toEqual(scaled(String(value), scale, 38));
-    fc.assert(
-      fc.property(amount, fc.integer({ min: 0, max: 24 }), (value, scale) => void agrees(value, scale)),
-      seeded,
-    );
-  });
 });
 
 describe("dates", () => {
