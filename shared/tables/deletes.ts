@@ -13,7 +13,7 @@ export interface FileChange {
 export const NO_CHANGE: FileChange = { added: [], removed: [] };
 
 /** Stores the `file` and `pos` of a subquery as position deletes, in a file for each partition. */
-async function writeDeletes(session: Session, stored: Stored, positions: string): Promise<TableFile[]> {
+export async function writeDeletes(session: Session, stored: Stored, positions: string): Promise<TableFile[]> {
   await session.keep("positions", `SELECT DISTINCT file, pos FROM ${positions}`);
   const written: TableFile[] = [];
   for (const files of groupBy(await stored.filesIn("positions"), partitionKey)) {

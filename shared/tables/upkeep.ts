@@ -4,6 +4,7 @@ import type { Platform } from "../ports/platform.ts";
 import { CROWD, choresOf, compact } from "./compaction.ts";
 import { type Home, tableHome } from "./home.ts";
 import { lettersHome } from "./letters/home.ts";
+import { hasMovedFiles, mayHaveMoved, readdress } from "./readdress.ts";
 import { isSweepDue, sweep } from "./sweep.ts";
 import { openTable, readTable, type Table, totalOf } from "./table.ts";
 import { type Tools, withTools } from "./tools.ts";
@@ -21,6 +22,11 @@ export async function upkeepOf(
   pause: AbortSignal,
 ): Promise<void> {
   let table = await readTable(home);
+  const moved = mayHaveMoved(table) && (await openTable(table));
+  if (moved && hasMovedFiles(moved)) {
+    if (!(await lend((tools) => readdress(tools, moved)))) return;
+    table = await readTable(home);
+  }
   for (let steps = 0; mayNeedCompaction(table); steps++) {
     const open = await openTable(table);
     const chores = choresOf(open);

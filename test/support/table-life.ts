@@ -2,6 +2,7 @@ import { expect, vi } from "vitest";
 import { OP } from "../../shared/landing/format.ts";
 import { describeTable } from "../../shared/tables/describe.ts";
 import { GRACE_MS } from "../../shared/tables/sweep.ts";
+import { range } from "./documents.ts";
 
 export const TYPES = {
   id: "integer",
@@ -56,17 +57,58 @@ export async function changeThroughItsLife(table, check) {
   await table.load([rowOf(6, { name: "partitioned" })]);
   await check("partitioning");
   for (let run = 0; run < 12; run++) await table.load([rowOf(40 + 6 * run), rowOf(7 + run, { name: "again" })]);
-  const { files } = await describeTable(table.platform, table.ref);
-  await table.upkeep();
-  expect((await describeTable(table.platform, table.ref)).files).toBeLessThan(files);
+  await compact(table);
   await check("compaction");
   table.types = { ...table.types, day: "datetime" };
   await table.load([rowOf(8, { day: "2026-05-05T05:05:05Z" })]);
   await check("widened partition column");
-  for (const _ of [1, 2]) {
-    vi.setSystemTime(Date.now() + 25 * GRACE_MS);
-    await table.upkeep();
-  }
-  expect((await describeTable(table.platform, table.ref)).snapshots).toHaveLength(1);
+  for (const _ of [1, 2]) await expire(table);
   await check("expiry");
+}
+
+/** Has upkeep merge the table's files. */
+async function compact(table) {
+  const { files } = await describeTable(table.platform, table.ref);
+  await table.upkeep();
+  expect((await describeTable(table.platform, table.ref)).files).toBeLessThan(files);
+}
+
+/** Has upkeep expire every snapshot but the last. The first call finds their files unused, and the second removes them. */
+async function expire(table) {
+  vi.setSystemTime(Date.now() + 25 * GRACE_MS);
+  await table.upkeep();
+  expect((await describeTable(table.platform, table.ref)).snapshots).toHaveLength(1);
+}
+
+/** Checks that the ids which another engine has deleted stay away through upserts of their neighbours, compaction and expiry. */
+export async function keepDeleted(table, deleted: number[], check) {
+  const ids = async () => (await table.rows("id")).flat();
+  const left = await ids();
+  expect(left.filter((id) => deleted.includes(id))).toEqual([]);
+  const upsert = async () => {
+    for (const id of left.slice(0, 24)) await table.load([rowOf(id, { name: `changed at ${table.clock}` })]);
+  };
+  for (const step of [upsert, compact, expire, expire, upsert]) {
+    await step(table);
+    expect(await ids(), step.name).toEqual(left);
+    await check(`${step.name} after another engine's deletes`);
+  }
+}
+
+/**
+ * Fills an empty table with many files, and compacts it and expires its snapshots under a reader. `begin` takes a query of the ids
+ * part of the way, and gives the function that finishes it. It moves the clock.
+ */
+export async function readThroughUpkeep(table, begin: () => Promise<() => Promise<number[]>>) {
+  for (const file of range(0, 14)) await table.load(range(file * 20 + 1, file * 20 + 20).map((id) => ({ id, name: "first" })));
+  await table.load(range(1, 15).map((file) => ({ id: file * 20, name: "second" })));
+  const [finish, finishTooLate] = [await begin(), await begin()];
+  await compact(table);
+  await expire(table);
+  vi.setSystemTime(Date.now() + GRACE_MS - 60_000);
+  await table.upkeep();
+  expect((await finish()).sort((a, b) => a - b)).toEqual(range(1, 300));
+  // The same query fails once the files are gone, so the one above did still need them.
+  await expire(table);
+  await expect(finishTooLate()).rejects.toThrow();
 }

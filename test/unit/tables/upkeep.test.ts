@@ -1,10 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
+import { cpSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { Pause } from "../../../shared/core/pause.ts";
 import { describeTable } from "../../../shared/tables/describe.ts";
+import { tableHome } from "../../../shared/tables/home.ts";
 import { GRACE_MS } from "../../../shared/tables/sweep.ts";
-import { testPlatform } from "../../support/platform.ts";
-import { TestTable } from "../../support/tables.ts";
+import { openTable, readTable } from "../../../shared/tables/table.ts";
+import { items } from "../../support/documents.ts";
+import { testFolder, testPlatform } from "../../support/platform.ts";
+import { readThroughUpkeep } from "../../support/table-life.ts";
+import { asRemote, TestTable } from "../../support/tables.ts";
 
 afterEach(() => vi.useRealTimers());
 
@@ -44,6 +50,45 @@ test("unused files go only when two sweeps have found them, and then upkeep rest
   await upkeepAfter(table, 25 * GRACE_MS);
   expect(await table.version()).toBe(version);
   expect(await table.rows()).toEqual([[1, "c"]]);
+});
+
+test.each([
+  ["has found the table", "get", (platform) => platform],
+  ["has begun to download it", "download", asRemote],
+])("a query that %s outlasts compaction and expiry", async (_, method, viewOf) => {
+  const table = new TestTable(testPlatform());
+  await readThroughUpkeep(table, async () => {
+    const platform = viewOf(table.platform);
+    const gate = new EventEmitter().setMaxListeners(0);
+    const [reached, resumed] = [once(gate, "reached"), once(gate, "resumed")];
+    async function held(...args) {
+      gate.emit("reached");
+      await resumed;
+      return platform.objects[method](...args);
+    }
+    const objects = new Proxy(platform.objects, { get: (real, name) => (name === method ? held : real[name]?.bind(real)) });
+    const rows = new TestTable({ ...platform, objects }).query("SELECT id FROM shop.items");
+    await reached;
+    return async () => {
+      gate.emit("resumed");
+      return (await rows).flat();
+    };
+  });
+});
+
+test("a table that was moved is listed at its new address, and none of its rows is written again", async () => {
+  const table = new TestTable(testPlatform());
+  await table.load(items(1, 50));
+  await table.load([{ id: 1, name: "changed" }]);
+  const dataKeys = async () => (await keysOf(table)).filter((key) => /\/data\/[\da-f-]{36}\.parquet/.test(key));
+  const [rows, before] = [await table.rows(), await dataKeys()];
+  const home = testFolder();
+  cpSync(table.platform.home, home, { recursive: true });
+  table.platform = testPlatform(undefined, home);
+  for (const _ of [1, 2, 3]) await upkeepAfter(table, 25 * GRACE_MS);
+  const { data, deletes } = await openTable(await readTable(tableHome(table.platform, table.ref)));
+  expect([...data, ...deletes].map(({ path }) => path.startsWith(`file://${home}/`))).toEqual([true, true, true]);
+  expect([await table.rows(), await dataKeys()]).toEqual([rows, before]);
 });
 
 test("a paused load whose files were swept writes them again", async () => {
