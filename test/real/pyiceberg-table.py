@@ -1,4 +1,4 @@
-"""Reads or changes an Iceberg table with pyiceberg: METADATA read FILTER, or METADATA change. Prints JSON."""
+"""Reads or changes an Iceberg table with pyiceberg: METADATA read FILTER, METADATA pause, or METADATA change. Prints JSON."""
 
 import datetime
 import decimal
@@ -8,6 +8,7 @@ import uuid
 
 import pyarrow
 from pyiceberg.catalog.noop import NoopCatalog
+from pyiceberg.io.pyarrow import ArrowScan
 from pyiceberg.serializers import ToOutputFile
 from pyiceberg.table import CommitTableResponse, StaticTable, Table
 from pyiceberg.table.update import update_table_metadata
@@ -36,6 +37,15 @@ table = StaticTable.from_metadata(location)
 if command == "read":
     rows = table.scan(row_filter=arguments[0]).to_arrow().to_pylist()
     print(json.dumps([{name: as_query_gives(value) for name, value in row.items()} for row in rows]))
+elif command == "pause":
+    # Reads one file, waits for the end of its input, and reads the rest.
+    scan = table.scan()
+    reader = ArrowScan(table.metadata, table.io, scan.projection(), scan.row_filter)
+    first, *rest = scan.plan_files()
+    ids = reader.to_table([first])["id"].to_pylist()
+    print(" ", flush=True)
+    sys.stdin.read()
+    print(json.dumps(ids + reader.to_table(rest)["id"].to_pylist()))
 else:
     table = Table(("shop", "items"), table.metadata, location, table.io, FileCatalog("files"))
     table.delete("id = 2")

@@ -10,14 +10,16 @@ const lines = (settings) =>
     .map(([name, value]) => `${name}=${value}\n`)
     .join("");
 
-async function statement(origin, sql) {
+/** `afterRows` is awaited after each page that has rows. Trino reads on only as far as its buffers reach meanwhile. */
+async function statement(origin, sql, afterRows = async () => {}) {
   const headers = { "X-Trino-User": "test", "X-Trino-Time-Zone": "UTC", "X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME" };
-  const rows = [];
+  const pages = [];
   let page = await (await fetch(`${origin}/v1/statement`, { method: "POST", body: sql, headers })).json();
   for (; ; page = await (await fetch(page.nextUri, { headers })).json()) {
     if (page.error) throw new Error(`${sql}: ${page.error.message} ${page.error.failureInfo?.cause?.message ?? ""}`);
-    rows.push(...(page.data ?? []));
-    if (!page.nextUri) return rows;
+    pages.push(page.data ?? []);
+    if (!page.nextUri) return pages.flat();
+    if (page.data) await afterRows();
   }
 }
 
@@ -38,6 +40,11 @@ export async function startTrino() {
       "node.internal-address": "127.0.0.1",
       "http-server.http.port": port,
       "discovery.uri": origin,
+      // So that a query whose client waits stops with most of its files unread.
+      "sink.max-buffer-size": "64kB",
+      "exchange.max-buffer-size": "64kB",
+      "task.min-drivers-per-task": 1,
+      "task.max-drivers-per-task": 1,
     }),
   );
   writeFileSync(
@@ -60,5 +67,5 @@ export async function startTrino() {
   ]) {
     await vi.waitFor(() => statement(origin, sql), { timeout: 120_000, interval: 500 });
   }
-  return (sql) => statement(origin, sql);
+  return (sql, afterRows?) => statement(origin, sql, afterRows);
 }
