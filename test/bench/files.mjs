@@ -6,6 +6,7 @@ import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { inFolder, measure, measureLoad, succeeded, typical } from "./measure.mjs";
+import { fileConnector } from "./records/serve.mjs";
 
 const here = (name) => join(import.meta.dirname, name);
 const option = (value) => ({ type: "string", default: value });
@@ -41,12 +42,7 @@ try {
   const { sumOfQuantity } = (await (await fetch(`${base}/_expected`)).json()).bulk;
   const expected = (copies) => ({ rows: rows * copies, sum: sumOfQuantity * copies });
   await inFolder(async (path) => {
-    const connector = (glob, node) => ({
-      apiVersion: "penstock/v1",
-      kind: "Connector",
-      metadata: { name: "bulk", connector_type: "file" },
-      spec: { location: { type: "local", path }, nodes: { orders: { glob, uniqueKeys: ["id"], ...node } } },
-    });
+    const connector = (glob, node) => fileConnector("bulk", path, { glob, uniqueKeys: ["id"], ...node });
     const [csv, parquet] = ["one.csv", "one.parquet"].map((name) => join(path, name));
     await writeCsv(csv, base, 1);
     if (times > 1) await writeCsv(join(path, "large.csv"), base, times);

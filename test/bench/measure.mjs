@@ -52,7 +52,10 @@ export function succeeded(result) {
 /** Measures `penstock run` of a document in an empty home, and checks that a query then gives the expected rows. */
 export function measureLoad(document, base, { sql, expected }) {
   return inFolder(async (cwd) => {
-    const options = { cwd, env: { ...process.env, PENSTOCK_HOME: join(cwd, "home"), PENSTOCK_ALLOW_HOSTS: new URL(base).host } };
+    const options = {
+      cwd,
+      env: { ...process.env, PENSTOCK_HOME: join(cwd, "home"), PENSTOCK_ALLOW_HOSTS: base && new URL(base).host },
+    };
     const cli = async (...args) => succeeded(await measure([process.execPath, CLI, ...args, "-o", "json"], options));
     writeFileSync(join(cwd, "document.json"), JSON.stringify(document));
     const result = await cli("run", "-f", "document.json");

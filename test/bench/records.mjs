@@ -1,9 +1,10 @@
 // `npm run bench:records -- [CASE...] [--runs 1] [--rows 300000] [--seed 1] [--times 10]`: see docs/benchmarks.md.
 import { parseArgs } from "node:util";
 import { measureLoad, typical } from "./measure.mjs";
-import { CASES } from "./records/cases.mjs";
+import { CASES as API_CASES, FILE_CASES } from "./records/cases.mjs";
 import { prepare } from "./records/serve.mjs";
 
+const CASES = { ...API_CASES, ...FILE_CASES };
 const BASELINE_RUNS = 3;
 const option = (value) => ({ type: "string", default: value });
 const { values, positionals } = parseArgs({

@@ -50,16 +50,16 @@ export const ndjson = {
   write: (records) => records.map((record) => `${JSON.stringify(record)}\n`).join(""),
 };
 
-const pathsOf = (fields) => Object.entries(fields).map(([name, { dataPath = name }]) => [name, dataPath.split(".")]);
+export const pathsOf = (fields) => Object.entries(fields).map(([name, { dataPath = name }]) => [name, dataPath.split(".")]);
 
-const csvOf = (cell) => ({
+export const csvOf = (cell, separator = ",") => ({
   ...TEXT,
   recordSelector: { responseFormat: "csv" },
   field: (_, { dataPath: _path, ...field }) => field,
-  open: (fields) => `${Object.keys(fields).map(cell)}\r\n`,
+  open: (fields) => `${Object.keys(fields).map(cell).join(separator)}\r\n`,
   write(records, fields) {
     const paths = pathsOf(fields);
-    return records.map((record) => `${paths.map(([, path]) => cell(valueAt(record, path) ?? ""))}\r\n`).join("");
+    return records.map((record) => `${paths.map(([, path]) => cell(valueAt(record, path) ?? "")).join(separator)}\r\n`).join("");
   },
 });
 

@@ -7,6 +7,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { WORDS } from "../orders.mjs";
 import * as bodies from "./bodies.mjs";
+import * as files from "./files.mjs";
 import { bare, instant } from "./values.mjs";
 
 const { fields } = JSON.parse(readFileSync(new URL("../workloads/bulk.json", import.meta.url), "utf8")).nodes.orders;
@@ -170,8 +171,9 @@ const CHANGES = {
     fields: { ...fields, label: text },
     node: { transformations: CHAINED.map((type) => ({ type, ...STEPS[type][0] })) },
     row(order) {
-      const row = Object.assign({}, ...CHAINED.map((type) => STEPS[type][1](order)));
-      return { ...row, ...STEPS.mask[1](row) };
+      const row = {};
+      for (const type of CHAINED) Object.assign(row, STEPS[type][1]({ ...order, ...row }));
+      return row;
     },
   },
   flatten: { fields: flatFields, node: { transformations: [{ type: "flatten" }] }, row: flatRow },
@@ -186,3 +188,9 @@ const CHANGES = {
 const PLAIN = { body: bodies.json, share: 1, fields, record: (order) => order, row: () => ({}), keeps: () => true };
 
 export const CASES = mapEntries(CHANGES, ([name, change]) => [name, { ...PLAIN, ...change }]);
+
+/** In a file that does not say whether the day or the month comes first, one date must show it. */
+const withClearDate = (order, n) => (n === 1 ? { ...order, day: "2026-01-31", created_at: "2026-01-31T00:00:00.000Z" } : order);
+
+/** The same records in a folder. */
+export const FILE_CASES = mapEntries(files, ([name, body]) => [`file-${name}`, { ...PLAIN, body, record: withClearDate }]);

@@ -1,6 +1,9 @@
-// Serves one case on loopback. Its pages are written beforehand, so that the API takes next to no time from the loader.
+// Serves one case on loopback, or from a folder. Its pages are written beforehand, so that the API takes next to no time from the loader.
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { seeded } from "../orders.mjs";
@@ -18,11 +21,37 @@ function inCopy(part, copy) {
   return bytes;
 }
 
-function connectorOf({ body, fields, node }, baseUrl) {
+function connectorOf({ body, fields, node }, { baseUrl, folder }) {
   const { request, recordSelector, pagination, field = (_, given) => given } = body;
   const read = Object.fromEntries(Object.entries(fields).map(([name, given]) => [name, field(name, given)]));
-  const orders = { uniqueKeys: ["id"], request, recordSelector, pagination, fields: read, ...node };
-  return { version: "1.0", name: "bench", baseUrl, parameters: {}, nodes: { orders } };
+  const orders = { uniqueKeys: ["id"], fields: read, ...node };
+  if (folder) return fileConnector("bench", folder, { ...orders, glob: body.file });
+  return {
+    version: "1.0",
+    name: "bench",
+    baseUrl,
+    parameters: {},
+    nodes: { orders: { request, recordSelector, pagination, ...orders } },
+  };
+}
+
+export const fileConnector = (name, path, orders) => ({
+  apiVersion: "penstock/v1",
+  kind: "Connector",
+  metadata: { name, connector_type: "file" },
+  spec: { location: { type: "local", path }, nodes: { orders } },
+});
+
+async function inFile({ file, save = writeFileSync }, bytes) {
+  const folder = mkdtempSync(join(tmpdir(), "penstock-bench-"));
+  await save(join(folder, file), bytes);
+  return { folder, stop: () => rmSync(folder, { recursive: true }) };
+}
+
+async function onLoopback(answer) {
+  const server = createServer(answer);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { baseUrl: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }
 
 /** The query gives the table's count and sum beside every cell of some rows of the last copy. */
@@ -82,22 +111,21 @@ export function prepare(benchCase, { rows, seed }) {
     const bytesOf = (page) => Buffer.concat([...chunksOf(page)]);
     const encoded = body.encode && Array.from({ length: total / perPage }, (_, page) => body.encode(bytesOf(page)));
 
-    const server = createServer(async (request, response) => {
+    async function answer(request, response) {
       const page = Number(/(?:cursor=|"after":")p(\d+)/.exec(request.url + (await text(request)))?.[1] ?? 0);
       for (const [name, value] of Object.entries({ ...body.headers, "x-next": nextOf(page) }))
         if (value) response.setHeader(name, value);
       if (body.isWhole && !encoded) Readable.from(chunksOf(page)).pipe(response);
       else response.end(encoded?.[page] ?? bytesOf(page));
-    });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    const base = `http://127.0.0.1:${server.address().port}`;
+    }
+    const source = await (body.file ? inFile(body, bytesOf(0)) : onLoopback(answer));
     return {
-      base,
-      document: connectorOf(benchCase, base),
+      base: source.baseUrl,
+      document: connectorOf(benchCase, source),
       check: checkOf(benchCase, kept, copies),
       rows: count * copies,
       bytes: parts.reduce((sum, part) => sum + part.length, 0) * copies,
-      stop: () => server.close().closeAllConnections(),
+      stop: source.stop,
     };
   };
 }

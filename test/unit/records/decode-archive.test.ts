@@ -1,32 +1,14 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { crc32, deflateRawSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fileBody } from "../../../shared/core/body.ts";
 import { Undecodable } from "../../../shared/records/decode/index.ts";
+import { zipOf as archiveOf } from "../../support/archives.mjs";
 import { testFolder } from "../../support/platform.ts";
 import { decodeAll } from "../../support/records.ts";
 
-/** Little-endian words of 16 bits. */
-const words = (...values) => Buffer.from(Uint16Array.from(values).buffer);
-const long = (value) => [value & 0xffff, value >>> 16];
-
-function zipOf(files, checksum = crc32) {
-  let data = Buffer.alloc(0);
-  const directory = Object.entries(files).map(([name, text]) => {
-    const packed = deflateRawSync(text);
-    const shared = [20, 0, 8, 0, 0, ...long(checksum(text)), ...long(packed.length), ...long(text.length), name.length, 0];
-    const entry = Buffer.concat([words(0x4b50, 0x0201, 20, ...shared, 0, 0, 0, 0, 0, ...long(data.length)), Buffer.from(name)]);
-    data = Buffer.concat([data, words(0x4b50, 0x0403, ...shared), Buffer.from(name), packed]);
-    return entry;
-  });
-  const listed = Buffer.concat(directory);
-  return Buffer.concat([
-    data,
-    listed,
-    words(0x4b50, 0x0605, 0, 0, directory.length, directory.length, ...long(listed.length), ...long(data.length), 0),
-  ]);
-}
+const zipOf = (files, checksum) => archiveOf(files, { deflates: true, checksum });
 
 const gzip = { format: "csv", compression: "gzip" };
 const zip = { format: "csv", compression: "zip" };
