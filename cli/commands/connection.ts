@@ -4,6 +4,7 @@ import { subcommand } from "../define.ts";
 import { type Limit, limitOption, printPages } from "../list.ts";
 import type { Columns } from "../output/grid.ts";
 import { printDone, printItem } from "../output/print.ts";
+import { out } from "../output/streams.ts";
 import { moment } from "../output/text.ts";
 import { type Session, withSession } from "../session.ts";
 import { defineAuthorize } from "./connection-authorize.ts";
@@ -40,6 +41,12 @@ async function resume({ client, format }: Session, connection: string): Promise<
   await printDone(format, resumed, `The connection ${resumed.name} is resumed. ${next}`);
 }
 
+async function webhookKey({ client, format }: Session, connection: string): Promise<void> {
+  const found = await client.call("getWebhookKey", { connection });
+  if (format) await printItem(format, found);
+  else out(found.key);
+}
+
 async function remove({ client, format }: Session, connection: string, options: { dropTables?: boolean }): Promise<void> {
   const result = await client.call("deleteConnection", { connection, ...options });
   await printDone(
@@ -58,6 +65,9 @@ export function define(command: Command): void {
   defineAuthorize(command);
   add("pause <name>", "Stop its schedule", "pause shop").action(withSession(pause));
   add("resume <name>", "Start its schedule again", "resume shop").action(withSession(resume));
+  add("webhook-key <name>", "Print the key that signs its webhook's deliveries", "webhook-key shop").action(
+    withSession(webhookKey),
+  );
   add("delete <name>", "Delete it, with its secrets and state; its tables stay", "delete shop")
     .option("--drop-tables", "delete its tables and dead letters too")
     .action(withSession(remove));

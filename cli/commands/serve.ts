@@ -10,7 +10,7 @@ import { fireSlot } from "../../shared/connections/trigger.ts";
 import { messageOf, PenstockError } from "../../shared/core/errors.ts";
 import { sweep } from "../../shared/runs/sweep.ts";
 import type { Engine } from "../../shared/runs/types.ts";
-import { hasConsole, LINK_HOURS, type OwnerSignIn, ownerSignIn, withConsole } from "../console.ts";
+import { hasConsole, LINK_MINUTES, type OwnerSignIn, ownerSignIn, withConsole } from "../console.ts";
 import { examples, wholeNumber } from "../define.ts";
 import { UnusableError } from "../failure.ts";
 import { openHome } from "../home.ts";
@@ -39,7 +39,7 @@ async function listen(engine: Engine, options: Options, owner?: OwnerSignIn): Pr
   const oidc = issuer && audience ? { issuer, audience } : undefined;
   const signInOrigins = [issuer, oidcTokenOrigin].flatMap((url) => (url ? signInOrigin(url) : []));
   const config = { oidc: oidc && { issuer: oidc.issuer, clientId: oidc.audience } };
-  const app = withConsole(createApp(engine, { oidc, operator: owner?.operator }), config, signInOrigins);
+  const app = withConsole(createApp(engine, { oidc, operator: owner?.operator }), config, signInOrigins, owner);
   const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen(port, host), "listening").catch((cause: unknown) => {
     const message = `Cannot listen on ${host}, port ${port}: ${messageOf(cause)}. Choose another --port or --host.`;
@@ -71,7 +71,7 @@ async function serve({ project }: Settings, options: Options): Promise<void> {
   out(url);
   say("Serving the API and firing schedules. Every call needs a token: penstock token create --role admin");
   if (owner)
-    say(`The console, signed in as an admin for ${LINK_HOURS} hours or until this server stops:\n  ${url}/${owner.fragment}`);
+    say(`This link signs in to the console as an admin, once, in the next ${LINK_MINUTES} minutes:\n  ${url}/${owner.fragment}`);
   runs.on("ended", sayOutcome);
   await Promise.all([
     closeOnAbort(server, signal),
@@ -91,7 +91,7 @@ export function define(command: Command): void {
     .addOption(new Option("--oidc-issuer <url>", "accept members' tokens from this issuer").env("PENSTOCK_OIDC_ISSUER"))
     .addOption(new Option("--oidc-audience <id>", "the audience that those tokens must name").env("PENSTOCK_OIDC_AUDIENCE"))
     .option("--oidc-token-origin <url>", "where the issuer's token endpoint is, if not on the issuer's own host")
-    .option("--no-link", "make no link that signs in to the console, as for a server whose output is kept")
+    .option("--no-link", "make no link that signs in to the console, as for a server whose output others watch")
     .action(action(serve));
   examples(command, ["serve --port 8080", "serve --oidc-issuer https://login.example.com --oidc-audience penstock"]);
 }

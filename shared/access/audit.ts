@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { PenstockError } from "../core/errors.ts";
 import { type Page, type PageRequest, readPage } from "../core/page.ts";
-import type { Store } from "../ports/store.ts";
+import type { Key, Store } from "../ports/store.ts";
 import type { Principal } from "./principal.ts";
 
 export interface AuditEntry {
@@ -17,11 +18,35 @@ const partition = (project: string): string => `${project}#audit`;
 /** Orders the entries that this process writes within one millisecond. */
 let written = 0;
 
-export async function recordChange(store: Store, by: Principal, operation: string, change: string): Promise<void> {
+export async function recordChange(store: Store, by: Principal, operation: string, change: string): Promise<Key> {
   const at = new Date().toISOString();
   const sk = `${at}-${(written++).toString(36).padStart(6, "0")}-${randomBytes(4).toString("hex")}`;
   const entry = { at, principal: by.id, operation, change: change.slice(0, MAX_CHANGE_LENGTH) };
-  await store.put<AuditEntry>({ pk: partition(by.project), sk }, entry);
+  const key = { pk: partition(by.project), sk };
+  await store.put<AuditEntry>(key, entry);
+  return key;
+}
+
+/**
+ * Notes a call before it can change anything, and takes the note back once the call has recorded its own changes or been refused.
+ * A crash or a fault between a change and its entry therefore leaves the note.
+ */
+export async function noted<T>(
+  store: Store,
+  by: Principal,
+  operation: string,
+  request: string,
+  call: () => Promise<T>,
+): Promise<T> {
+  const key = await recordChange(store, by, operation, `began ${request}, which was not seen to end and may have taken effect`);
+  // The call's own outcome matters more than a note that stays.
+  const takeBack = (): Promise<unknown> => store.delete(key).catch(() => undefined);
+  const result = await call().catch(async (error: unknown) => {
+    if (error instanceof PenstockError) await takeBack();
+    throw error;
+  });
+  await takeBack();
+  return result;
 }
 
 /** Newest first. */

@@ -15,6 +15,8 @@ export interface ConsoleConfig {
 export const CONFIG_PATH = "/config.json";
 /** Where the issuer sends the browser back to. */
 export const SIGN_IN_PATH = "/signed-in";
+/** Where the code in the link of `penstock serve` is traded for a token. */
+export const LINK_PATH = "/link";
 /** The name of each file in it changes with its content. */
 export const ASSETS_PATH = "/assets/";
 export const KEEP_FOREVER = "public, max-age=31536000, immutable";

@@ -79,6 +79,7 @@ export const ROUTES: Readonly<Record<OperationName, Route>> = {
     deleteConnection: ["DELETE", "/connections/{connection}", "business", "manage"],
     pauseConnection: ["POST", "/connections/{connection}/pause", "business", "manage"],
     resumeConnection: ["POST", "/connections/{connection}/resume", "business", "manage"],
+    getWebhookKey: ["GET", "/connections/{connection}/webhook-key", "business", "read"],
     previewSchedule: ["GET", "/schedule", "business"],
   }),
   ...group("secrets", {
@@ -143,6 +144,14 @@ export const ROUTES: Readonly<Record<OperationName, Route>> = {
 
 export const PROJECT_HEADER = "x-penstock-project";
 export const PATH_PARAMETER = /\{(\w+)\}/g;
+
+const READING_GROUPS: readonly Group[] = ["samples", "inference", "builder", "tables", "asking", "catalog"];
+const READING_POSTS: readonly OperationName[] = ["validate", "checkDraft", "checkTable"];
+
+export function mayChange(name: OperationName): boolean {
+  const { method, group } = ROUTES[name];
+  return method !== "GET" && !READING_GROUPS.includes(group) && !READING_POSTS.includes(name);
+}
 
 export function hasBody({ method }: Route): boolean {
   return method === "POST" || method === "PUT";

@@ -15,6 +15,7 @@ import { originsOf, pinnedOf } from "./pin.ts";
 import { draftOnlyChoices, specProblems } from "./spec-checks.ts";
 import { connectionKey, type Guarded, type Inherited, remainsKey, type Settings, type StoredConnection } from "./stored.ts";
 import { checkMayUseTap } from "./taps.ts";
+import { settleWebhook } from "./webhook-target.ts";
 
 export interface Wanted {
   readonly name: string;
@@ -81,17 +82,19 @@ export async function prepareConnection(
   const earlier = before?.value;
   const guard = earlier ? guardOfChanged(by, earlier, wanted) : await guardOfNew(platform, by, wanted);
   checkRevision(`The connection ${wanted.name}`, earlier?.revision ?? 0, wanted.revision);
+  const { webhook, sealedWebhook, ...hook } = await settleWebhook(platform, by.project, wanted.spec.webhook, earlier);
   // A webhook is told of errors, which may quote the source.
-  if (wanted.spec.webhook && differ(wanted.spec.webhook, earlier?.spec.webhook)) {
+  if (webhook && differ([webhook, sealedWebhook], [earlier?.spec.webhook, earlier?.sealedWebhook])) {
     requireRight(by, "read", earlier ?? guard, "give a webhook to");
   }
 
   const settled = settleParameters(connector, wanted.spec.parameters, earlier?.spec.parameters);
   const paused = wanted.spec.paused ?? earlier?.spec.paused;
-  const spec = { ...wanted.spec, connector: connector.name, parameters: settled.kept, paused: paused || undefined };
+  const spec = { ...wanted.spec, connector: connector.name, parameters: settled.kept, webhook, paused: paused || undefined };
   const diagnostics = [
     ...settled.diagnostics.map((found) => ({ ...found, path: `spec.${found.path}` })),
-    ...(await specProblems(platform.policy, connector, spec)),
+    ...(hook.diagnostics ?? []),
+    ...(await specProblems(platform.policy, connector, { ...spec, webhook: wanted.spec.webhook })),
     ...(await draftOnlyChoices(platform, by.project, connector, spec)),
   ];
   // Whoever manages a connection that the machine's owner made may change when it runs, but not what it reads.
@@ -99,7 +102,7 @@ export async function prepareConnection(
   if (differ(reads(earlier?.spec), reads(spec))) {
     diagnostics.push(...(await pathProblems(platform.policy, asSeenBy(connector, by), settled.values)));
   }
-  if (Buffer.byteLength(JSON.stringify([spec, guard])) > MAX_SPEC_BYTES) {
+  if (Buffer.byteLength(JSON.stringify([spec, guard, sealedWebhook])) > MAX_SPEC_BYTES) {
     diagnostics.push(problem("spec", `over the limit of ${MAX_SPEC_BYTES / 1024} KB`));
   }
 
@@ -107,7 +110,7 @@ export async function prepareConnection(
   const bindsSecrets = Object.keys(settled.secrets).length > 0 && !diagnostics.some(isError);
   const everScheduled = earlier?.everScheduled || spec.schedule !== undefined || undefined;
   const inherited = wanted.inherited ?? (earlier?.spec.connector === spec.connector ? earlier.inherited : undefined);
-  const content = { ...guard, spec, inherited, everScheduled };
+  const content = { ...guard, spec, sealedWebhook, inherited, everScheduled };
   const isSame = earlier && !differ(earlier, { ...earlier, ...content });
   return {
     before,

@@ -26,6 +26,8 @@ export interface StoredConnection extends Guarded {
   readonly updatedAt: string;
   /** Set on the connection that its connector's document made: what that document last said. */
   readonly inherited?: Inherited;
+  /** The webhook's whole URL, of which `spec` has only the origin, and its signing key. */
+  readonly sealedWebhook?: string;
   /** The scheduler may hold a schedule for it. */
   readonly everScheduled?: boolean;
   /** It is gone for users, and what it kept is being removed. */

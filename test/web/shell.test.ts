@@ -12,7 +12,7 @@ test("the printed link signs in, under a strict policy, with under 300 KB of com
   await page.getByRole("heading", { name: "Sign in" }).waitFor();
   await audit(page, "sign-in");
 
-  await page.goto(server.output.stderr.match(/http:\S+#token=\S+/)[0]);
+  await page.goto(server.output.stderr.match(/http:\S+#link=\S+/)[0]);
   await sees(page, "No connections yet");
   expect(page.url()).toBe(`${url}/`);
   const bytes = (await Promise.all(scripts)).reduce((sum, body) => sum + gzipSync(body).length, 0);

@@ -1,5 +1,5 @@
 // Who is signed in. It is kept in the browser's storage, so that every tab shares it.
-import { CONFIG_PATH, type ConsoleConfig, SIGN_IN_PATH } from "../../shared/api/console.ts";
+import { CONFIG_PATH, type ConsoleConfig, LINK_PATH, SIGN_IN_PATH } from "../../shared/api/console.ts";
 import { messageOf } from "../../shared/core/errors.ts";
 
 export interface Session {
@@ -12,6 +12,7 @@ export interface Session {
 }
 
 const KEY = "penstock-session";
+const SPENT_LINK = "The link has been used, or is too old. Start penstock serve again for a new one, or paste a token.";
 const listeners = new Set<() => void>();
 const stored = (): Session => JSON.parse(localStorage.getItem(KEY) ?? "{}");
 let session = stored();
@@ -45,19 +46,26 @@ export async function signOut(): Promise<void> {
   location.assign("/");
 }
 
-function takeLink(): void {
+async function redeem(code: string): Promise<string | undefined> {
+  const response = await fetch(LINK_PATH, { method: "POST", headers: { authorization: `Bearer ${code}` } });
+  return (await response.json()).token;
+}
+
+async function takeLink(): Promise<void> {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const token = fragment.get("token");
-  if (!token) return;
+  const [code, given] = [fragment.get("link"), fragment.get("token")];
+  if (!code && !given) return;
   history.replaceState(history.state, "", location.pathname + location.search);
-  setSession({ token, project: fragment.get("project") ?? undefined });
+  const token = code ? await redeem(code).catch(() => undefined) : given;
+  if (token) setSession({ token, project: fragment.get("project") ?? undefined });
+  else if (!session.token) announce({ ...session, refusal: SPENT_LINK });
 }
 
 /** Takes a token from the address, or finishes a sign-in at the issuer, and leaves neither in the address bar. */
 export async function startSession(): Promise<void> {
   addEventListener("storage", ({ key }) => key === KEY && announce(stored()));
   addEventListener("hashchange", takeLink);
-  takeLink();
+  await takeLink();
   if (location.pathname !== SIGN_IN_PATH) return;
   const callback = location.href;
   history.replaceState(null, "", "/");

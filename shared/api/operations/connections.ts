@@ -6,7 +6,9 @@ import { editSpec } from "../../connections/save.ts";
 import { nextSlots } from "../../connections/slots.ts";
 import { connectionsPartition, getConnection as getStored, type StoredConnection } from "../../connections/stored.ts";
 import { type ConnectionDetail, type ConnectionSummary, detailOf, HEALTH, summaryOf } from "../../connections/view.ts";
+import { targetOf } from "../../connections/webhook-target.ts";
 import { problem, refuseErrors } from "../../connectors/invalid.ts";
+import { PenstockError } from "../../core/errors.ts";
 import { type Page, readPage } from "../../core/page.ts";
 import { mapParallel } from "../../core/parallel.ts";
 import { Report } from "../../manifest/diagnostics.ts";
@@ -130,6 +132,21 @@ export const resumeConnection = operation({
   input: () => named,
   output: () => detail,
   handle: (call, { connection }) => setPaused(call, connection, false),
+});
+
+export const getWebhookKey = operation({
+  summary: "The key that signs the deliveries of a connection's webhook.",
+  input: () => named,
+  output: () => z.object({ key: z.string() }),
+  async handle({ platform, principal, project }, { connection }) {
+    await connectionFor(platform.store, principal, "read", connection);
+    const target = await targetOf(platform, project, await getStored(platform.store, project, connection));
+    if (target) return { key: target.key };
+    throw new PenstockError(
+      "failed_precondition",
+      `The connection ${connection} has no webhook. Give it one with --webhook URL.`,
+    );
+  },
 });
 
 export const previewSchedule = operation({

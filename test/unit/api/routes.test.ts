@@ -60,6 +60,7 @@ function rulesFor({ acme, run, letter, token }) {
     deleteConnection: ["business", "refused", { connection: "doomed" }],
     pauseConnection: ["business", "refused", shop],
     resumeConnection: ["business", "refused", shop],
+    getWebhookKey: ["business", "refused", shop],
     previewSchedule: ["business", "blind", { schedule: "0 6 * * *" }],
     listSecrets: ["business", "refused", shop],
     setSecret: ["business", "refused", { ...shop, name: "OTHER", value: "other-value" }],
@@ -104,8 +105,9 @@ function rulesFor({ acme, run, letter, token }) {
   };
 }
 
-/** What these need is not there (a model, a live run, state, a slot, a consent flow): the caller was let in, and then told so. */
+/** What these need is not there (a webhook, a model, a live run, state, a slot, a consent flow): the caller was let in, and then told so. */
 const MAY_OBJECT = [
+  "getWebhookKey",
   "sendChat",
   "answerChat",
   "startRepair",
