@@ -21,8 +21,7 @@ export const PROGRAMS = {
   postgres: { conda: ["postgresql"], bin: "initdb", check: ["--version"] },
   pyiceberg: { conda: ["pyiceberg", "pyarrow"], bin: "python", check: ["-c", "import pyiceberg, pyarrow"] },
   time: { debian: ["time"], check: ["--version"] },
-  // Installing it also enables the system's own SSH service. The tests start another, on loopback.
-  sshd: { debian: ["openssh-server"] },
+  sshd: { conda: ["openssh"] },
   tmux: { debian: ["tmux"] },
   trino: { conda: ["trino-server"], bin: "trino-server" },
 };

@@ -48,6 +48,9 @@ export class TestBroker {
   /** Called before each fetch. It may give an error code, or "drop" to cut the connection. */
   onFetch = (_offset: number): number | "drop" | undefined => undefined;
   port = 0;
+  /** Without one it is a broker from before topics had ids. */
+  topicId?: string;
+  clusterId: string | null = null;
   /** Another port to name as the leader's. */
   advertised?: number;
   connections = 0;
@@ -87,16 +90,22 @@ export class TestBroker {
         while (held.length >= 4 && held.length >= 4 + held.readInt32BE()) {
           const request = Reader.from(held.subarray(4, 4 + held.readInt32BE()));
           held = held.subarray(4 + held.readInt32BE());
-          const [key, , id] = [request.readInt16(), request.readInt16(), request.readInt32(), request.readString(false)];
-          const answer = this.#answer(key, request, Writer.create().appendInt32(id), session);
+          const [key, version, id] = [request.readInt16(), request.readInt16(), request.readInt32(), request.readString(false)];
+          const answer = this.#answer(key, version, request, Writer.create().appendInt32(id), session);
           if (!answer) return socket.destroy();
           socket.write(answer.prependLength().buffer);
         }
       });
   }
 
-  #answer(key, request, out, session) {
-    if (key === 18) return list(out.appendInt16(0), [1, 3], (api) => out.appendInt16(api).appendInt16(0).appendInt16(12));
+  #answer(key, version, request, out, session) {
+    if (key === 18)
+      return list(out.appendInt16(0), [1, 3], (api) =>
+        out
+          .appendInt16(api)
+          .appendInt16(0)
+          .appendInt16(api === 3 && !this.topicId ? 9 : 12),
+      );
     if (key === 17)
       return list(out.appendInt16(request.readString(false) === "PLAIN" ? 0 : 33), ["PLAIN"], (name) =>
         out.appendString(name, false),
@@ -112,8 +121,27 @@ export class TestBroker {
         .appendTaggedFields();
     }
     if (!session.isKnown) return undefined;
+    if (key === 3 && version === 10) return this.#topicId(out);
     out.appendInt32(0);
     return key === 3 ? this.#metadata(request, out) : key === 2 ? this.#offsets(request, out) : this.#fetch(request, out);
+  }
+
+  #topicId(out) {
+    out
+      .appendTaggedFields()
+      .appendInt32(0)
+      .appendArray([], () => {})
+      .appendString(this.clusterId)
+      .appendInt32(1);
+    const topic = () =>
+      out
+        .appendInt16(0)
+        .appendString("orders")
+        .appendUUID(this.topicId)
+        .appendBoolean(false)
+        .appendArray([], () => {})
+        .appendInt32(0);
+    return out.appendArray(["orders"], topic).appendInt32(0).appendTaggedFields();
   }
 
   #metadata(request, out) {
@@ -125,7 +153,7 @@ export class TestBroker {
       .appendInt32(this.advertised ?? this.port)
       .appendInt16(-1);
     out
-      .appendInt16(-1)
+      .appendString(this.clusterId, false)
       .appendInt32(1)
       .appendInt32(1)
       .appendInt16(name === "orders" ? 0 : 3)

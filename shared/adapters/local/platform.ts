@@ -50,7 +50,7 @@ export function openLocalPlatform(folder: string, policy: Policy): LocalPlatform
     schedules,
     taps: {
       longestMs: Number.POSITIVE_INFINITY,
-      run: async (...given) => (await import("./taps.ts")).runLocalTap(join(home, "taps"), presence.scratch, ...given),
+      run: async (...given) => (await import("./taps.ts")).runLocalTap(home, presence.scratch, ...given),
     },
     presence,
     policy,

@@ -5,8 +5,12 @@ import { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { PenstockError } from "../../core/errors.ts";
 import type { TapEnd, TapJob, TapOutput } from "../../ports/taps.ts";
+import type { Confine } from "./tap-confinement.ts";
 import { type Bounds, runProcess } from "./tap-process.ts";
 import { installerEnvironment, RUNTIMES } from "./tap-runtimes.ts";
+
+/** A function on AWS has nothing of Penstock's within reach, and so needs no `confine`. */
+export type Restraints = Bounds & { readonly confine?: Confine };
 
 /** Gives `work` a folder that only this user can read, and removes it afterwards. */
 export async function inFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
@@ -27,12 +31,14 @@ async function writeFiles({ files }: TapJob, folder: string): Promise<void> {
 }
 
 /** Fills a new folder with the job's requirements. Gives how the installer ended, if it failed. */
-export async function install(job: TapJob, folder: string, scratch: string, bounds: Bounds): Promise<TapEnd | undefined> {
+export async function install(job: TapJob, folder: string, scratch: string, bounds: Restraints): Promise<TapEnd | undefined> {
   await writeFiles(job, folder);
   const end = await inFolder(scratch, async (home) => {
     const start = await RUNTIMES[job.runtime].installer(job.requirements, home);
     const discard: TapOutput = (chunks) => finished(Readable.from(chunks).resume());
-    return runProcess({ ...start, cwd: folder, env: installerEnvironment(home) }, discard, bounds).catch((cause) => {
+    const command = { ...start, cwd: folder, env: installerEnvironment(home) };
+    const confined = bounds.confine?.(command, { writable: [folder, home], readable: [] }) ?? command;
+    return runProcess(confined, discard, bounds).catch((cause) => {
       if (cause.code !== "ENOENT") throw cause;
       throw new PenstockError(
         "failed_precondition",
@@ -70,7 +76,7 @@ function untilEnough({ stream, records }: NonNullable<TapJob["enough"]>, output:
 }
 
 /** Runs a tap in a scratch folder, with an empty environment. `installed` is a folder that `install` has filled. */
-export function runTap(job: TapJob, installed: string, scratch: string, output: TapOutput, bounds: Bounds): Promise<TapEnd> {
+export function runTap(job: TapJob, installed: string, scratch: string, output: TapOutput, bounds: Restraints): Promise<TapEnd> {
   const { packages, flags, interpreter } = RUNTIMES[job.runtime];
   return inFolder(scratch, async (root) => {
     const cwd = join(root, "tap");
@@ -86,7 +92,8 @@ export function runTap(job: TapJob, installed: string, scratch: string, output: 
     }
     if (job.discover) args.push("--discover");
     const command = { program: (await interpreter()).program, args, cwd, env: {} };
-    return runProcess(command, job.enough ? untilEnough(job.enough, output) : output, bounds).catch((error): TapEnd => {
+    const confined = bounds.confine?.(command, { writable: [root], readable: [installed] }) ?? command;
+    return runProcess(confined, job.enough ? untilEnough(job.enough, output) : output, bounds).catch((error): TapEnd => {
       if (error instanceof Enough) return { outcome: "done", status: "stopped", log: "" };
       throw error;
     });

@@ -7,7 +7,8 @@ import type { KafkaSpec } from "../../manifest/kafka/schema.ts";
 import { resolveGuarded } from "../../net/guard.ts";
 import type { Context, SourceSetup } from "../source.ts";
 import { failureOf, refusalIn } from "./failure.ts";
-import { metadata, metadataVersion, refusal, type Topic } from "./protocol.ts";
+import type { Identity } from "./offsets.ts";
+import { metadata, metadataVersion, refusal, type Topic, topicIdOf } from "./protocol.ts";
 import { brokersOf, connectionOptions, labelOf } from "./settings.ts";
 
 interface Link {
@@ -55,6 +56,13 @@ export class Cluster {
     return [...(await this.#retrying(topic, context, () => this.#topic(topic))).leaders.keys()].sort((a, b) => a - b);
   }
 
+  identity(topic: string, context: Context): Promise<Identity> {
+    return this.#retrying(topic, context, async () => {
+      const { clusterId } = await this.#topic(topic);
+      return { clusterId, topicId: await this.#askAny((link) => topicIdOf(link.connection, link.metadataVersion, topic)) };
+    });
+  }
+
   /** Asks a partition's leader, and follows it when it moves. */
   ask<T>(topic: string, partition: number, context: Context, request: (connection: Connection) => Promise<T>): Promise<T> {
     return this.#retrying(topic, context, async () => {
@@ -90,16 +98,20 @@ export class Cluster {
     return topic;
   }
 
+  #metadata(topic?: string): Promise<Topic[]> {
+    return this.#askAny(async (link) => {
+      const topics = await metadata(link.connection, link.metadataVersion, topic);
+      if (topic !== undefined && topics[0]?.errorCode !== 0) throw refusal(topics[0]?.errorCode ?? LEADER_NOT_AVAILABLE);
+      return topics;
+    });
+  }
+
   /** From the first listed broker that answers. */
-  async #metadata(topic?: string): Promise<Topic[]> {
+  async #askAny<T>(request: (link: Link) => Promise<T>): Promise<T> {
     const failures: unknown[] = [];
     for (const broker of brokersOf(this.#setup.spec as KafkaSpec, this.#setup.parameters)) {
       try {
-        return await this.#use(broker, async (link) => {
-          const topics = await metadata(link.connection, link.metadataVersion, topic);
-          if (topic !== undefined && topics[0]?.errorCode !== 0) throw refusal(topics[0]?.errorCode ?? LEADER_NOT_AVAILABLE);
-          return topics;
-        });
+        return await this.#use(broker, request);
       } catch (error) {
         failures.push(error);
       }

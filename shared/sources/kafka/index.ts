@@ -8,7 +8,7 @@ import type { Discovering } from "../discovery.ts";
 import type { NodeShape, Selection, SourceSetup, SourceType } from "../source.ts";
 import { tableShapeOf, writeModeOf } from "../table-shape.ts";
 import type { Cluster } from "./cluster.ts";
-import { checkState, type Range, rangesAfter, type State, stateAt } from "./offsets.ts";
+import { checkSameTopic, checkState, type Range, rangesAfter, type State, stateAt } from "./offsets.ts";
 import { brokersOf, labelOf, topicOf } from "./settings.ts";
 
 type Work = Range | { readonly ranges: readonly Range[] };
@@ -55,13 +55,16 @@ function open(setup: SourceSetup): Discovering {
       const node = nodeOf(name);
       const topic = topicOf(node, parameters);
       const { cluster, rangesOf } = await connect();
+      // Asked first, so that the offsets of a topic made anew in between are stored under the old id, which the next run notices.
+      const identity = await cluster.identity(topic, context);
       let ranges = await rangesOf(cluster, topic, context);
       if (writeModeOf(node, "changes") === "replace") return [{ key: "all", work: { ranges }, replaces: {} }];
+      checkSameTopic((state ?? {}) as State, identity, topic);
       if (state !== undefined) ranges = rangesAfter(state as State, ranges, topic);
       else if (node.startFrom === "latest") {
         ranges = ranges.map((range) => ({ ...range, from: Math.max(range.from, range.to - (states ? 0 : SAMPLE_OFFSETS)) }));
       }
-      return [{ key: "all", work: { ranges }, detail: stateAt(ranges, "to") }];
+      return [{ key: identity.topicId ?? "all", work: { ranges }, detail: { ...stateAt(ranges, "to"), ...identity } }];
     },
     async read(name, given, reader) {
       const work = given as Work;

@@ -1,8 +1,11 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isObject, type Json } from "../../core/json.ts";
 
+/** What tells a topic from another of its name, as far as the brokers say. */
+export type Identity = { readonly topicId?: string; readonly clusterId?: string };
+
 /** The next offset to read in each partition. */
-export type State = { readonly offsets: Readonly<Record<string, number>> };
+export type State = Identity & { readonly offsets: Readonly<Record<string, number>> };
 
 /** Offsets of one partition, from the first up to but not including `to`. */
 export type Range = { readonly partition: number; readonly from: number; readonly to: number };
@@ -19,6 +22,17 @@ export function checkState(state: Json): Json {
   throw new PenstockError(
     "invalid_argument",
     'A topic\'s state is the next offset of each partition: {"offsets": {"0": 120, "1": 95}}',
+  );
+}
+
+/** Offsets of one topic say nothing of another. A state that a person has set names none, and so fits any. */
+export function checkSameTopic(state: Identity, now: Identity, topic: string): void {
+  const key = state.topicId && now.topicId ? "topicId" : "clusterId";
+  if (!state[key] || !now[key] || state[key] === now[key]) return;
+  throw new PenstockError(
+    "failed_precondition",
+    `The topic ${topic} was made anew, or is in another cluster: its ${key} is ${now[key]}, and the offsets are of ${state[key]}. ` +
+      "To read it from its start, use penstock state reset. If it is a copy with the same offsets, give those to penstock state set.",
   );
 }
 

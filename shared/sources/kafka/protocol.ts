@@ -1,11 +1,13 @@
 // The client's own Metadata and Fetch need Kafka 2.7. These older versions are in every broker from 2.3 to 4.
-import { type Connection, createAPI, listOffsetsV5, type Reader, ResponseError, Writer } from "@platformatic/kafka";
+import { type Connection, createAPI, listOffsetsV5, metadataV10, type Reader, ResponseError, Writer } from "@platformatic/kafka";
 import type { Broker } from "../../manifest/kafka/rules.ts";
+import type { Identity } from "./offsets.ts";
 
 export interface Topic {
   readonly name: string;
   readonly errorCode: number;
   readonly isInternal: boolean;
+  readonly clusterId?: string;
   /** The leader of each partition, by its number. One that has none is undefined. */
   readonly leaders: ReadonlyMap<number, Broker | undefined>;
 }
@@ -18,6 +20,8 @@ export interface Fetched {
 
 const KEYS = { fetch: 1, listOffsets: 2, metadata: 3, apiVersions: 18 };
 const FETCH_VERSION = 11;
+/** That of Metadata which first gives a topic's id, in Kafka 2.8. */
+const TOPIC_ID_VERSION = 10;
 const READ_COMMITTED = 1;
 const CONSUMER = -1;
 const FETCH_BYTES = 2 * 2 ** 20;
@@ -53,18 +57,19 @@ function check(errorCode: number): void {
   if (errorCode !== 0) throw refusal(errorCode);
 }
 
-/** The version of Metadata to speak, or none if the broker is too old to read from. From 4 on, asking creates no topic. */
+/** The broker's newest version of Metadata, or none if it is too old to read from. */
 export function metadataVersion(connection: Connection): Promise<number | undefined> {
   return call(connection, KEYS.apiVersions, 0, Writer.create(), (reader) => {
     check(reader.readInt16());
     const apis = list(reader, () => ({ key: reader.readInt16(), least: reader.readInt16(), most: reader.readInt16() }));
     const most = (key: number): number => apis.find((api) => api.key === key)?.most ?? 0;
-    return most(KEYS.fetch) >= FETCH_VERSION ? Math.min(4, most(KEYS.metadata)) : undefined;
+    return most(KEYS.fetch) >= FETCH_VERSION ? most(KEYS.metadata) : undefined;
   });
 }
 
-/** Of one topic, or of all. */
-export function metadata(connection: Connection, version: number, topic?: string): Promise<Topic[]> {
+/** Of one topic, or of all. From version 4 on, asking creates no topic. */
+export function metadata(connection: Connection, newest: number, topic?: string): Promise<Topic[]> {
+  const version = Math.min(4, newest);
   const request =
     topic === undefined ? Writer.create().appendInt32(-1) : Writer.create().appendInt32(1).appendString(topic, false);
   if (version >= 4) request.appendBoolean(false);
@@ -77,7 +82,7 @@ export function metadata(connection: Connection, version: number, topic?: string
         return broker;
       }),
     );
-    reader.readNullableString(false); // cluster
+    const clusterId = reader.readNullableString(false) ?? undefined;
     reader.readInt32(); // controller
     const partition = (): [number, Broker | undefined] => {
       reader.readInt16(); // an error here only says that there is no leader, or that a replica is down
@@ -90,9 +95,33 @@ export function metadata(connection: Connection, version: number, topic?: string
       errorCode: reader.readInt16(),
       name: reader.readString(false),
       isInternal: reader.readBoolean(),
+      clusterId,
       leaders: new Map(list(reader, partition)),
     }));
   });
+}
+
+/** Brokers that are too old, or whose protocol is held back to such a version, give none. */
+export async function topicIdOf(connection: Connection, newest: number, topic: string): Promise<Identity["topicId"]> {
+  if (newest < TOPIC_ID_VERSION) return undefined;
+  // The client's own reading would throw for a partition's error, such as a replica that is down.
+  const api = createAPI<[string[]], string>(
+    KEYS.metadata,
+    TOPIC_ID_VERSION,
+    metadataV10.createRequest,
+    (_id, _key, _version, reader) => {
+      reader.readInt32(); // throttle time
+      reader.readArray(() => [reader.readInt32(), reader.readString(), reader.readInt32(), reader.readNullableString()]); // brokers
+      reader.readNullableString(); // cluster
+      reader.readInt32(); // controller
+      reader.readUnsignedVarInt(); // one topic
+      check(reader.readInt16());
+      reader.readNullableString();
+      return reader.readUUID();
+    },
+  );
+  const id = await api.async(connection, [topic]);
+  return /[^0-]/.test(id) ? id : undefined;
 }
 
 /** A partition's first offset, or the one after its last message that no open transaction holds back. */

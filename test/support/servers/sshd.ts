@@ -1,18 +1,20 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { testFolder } from "../platform.ts";
 import { program } from "../programs.ts";
 import { freePort } from "./process.ts";
 
+const keygenBeside = (sshd) => [join(dirname(sshd), "ssh-keygen")].find(existsSync) ?? "ssh-keygen";
+
 /** OpenSSH on loopback, which lets its own user in by one key, to SFTP only. It has an Ed25519 and an RSA host key. */
 export async function startSshd(passphrase = "") {
   const home = testFolder();
   const sshd = program("sshd");
-  const keygen = (...args) => execFileSync("ssh-keygen", args, { encoding: "utf8" });
+  const keygen = (...args) => execFileSync(keygenBeside(sshd), args, { encoding: "utf8" });
   const key = (name, type, phrase = "") => {
     keygen("-q", "-t", type, "-N", phrase, "-f", join(home, name));
     return { text: readFileSync(join(home, name), "utf8"), fingerprint: keygen("-lf", join(home, `${name}.pub`)).split(" ")[1] };

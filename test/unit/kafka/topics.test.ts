@@ -144,6 +144,22 @@ test("a bad message is a dead letter with its partition and offset", async () =>
   ]);
 });
 
+test.each([
+  ["topicId", "11111111-1111-1111-1111-111111111111", "22222222-2222-2222-2222-222222222222"],
+  ["clusterId", "one", "another"],
+])("a topic with another %s fails the node, although it has passed the stored offsets", async (key, before, after) => {
+  const { broker, loader, log, topic } = await open();
+  broker[key] = before;
+  log.add(rows(1));
+  await loader.completes(topic);
+  await loader.completes(topic);
+  Object.assign(broker, { [key]: after, partitions: [new Partition().add(rows(2, 3))] });
+  expect((await loader.fails(topic)).errors[0].message).toContain(`its ${key} is ${after}, and the offsets are of ${before}`);
+  await setState(loader.platform, await pin(loader.platform, topic), "items", { offsets: { 0: 0 } });
+  await loader.completes(topic);
+  expect([await loader.ids(), await loader.state()]).toEqual([[1, 2, 3], { offsets: { 0: 2 }, [key]: after }]);
+});
+
 test("offsets lost to retention fail the node, until the state that the error gives is set", async () => {
   const { loader, log, topic } = await open();
   log.add(rows(1));

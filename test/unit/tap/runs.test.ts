@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { findLandlock } from "../../../shared/adapters/local/tap-confinement.ts";
 import { readLog } from "../../../shared/runs/log.ts";
 import { sample } from "../../../shared/runs/sample.ts";
 import { resetState } from "../../../shared/runs/state.ts";
@@ -141,7 +142,7 @@ test.each([
   expect((await new Loader().fails(tapDocument(code, keys))).errors[0].message).toMatch(message);
 });
 
-test.runIf(process.platform === "linux").each([
+test.runIf(await findLandlock()).each([
   ["at its time limit", "setInterval(() => {}, 1000)", "Failed"],
   ["when it ends", "child.unref()", "Completed"],
 ])("all that a tap started is killed %s", async (_, then, status) => {
