@@ -100,7 +100,7 @@ export const FUNCTIONS = {
     description: "Applies the documents of a deployment",
     megabytes: 1024,
     seconds: 300,
-    rights: ["store", "readData", "writeConnectors", "schedule"],
+    rights: ["store", "readData", "writeConnectors", "schedule", "seal"],
   },
 } satisfies Record<string, FunctionSpec>;
 

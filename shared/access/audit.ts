@@ -18,13 +18,17 @@ const partition = (project: string): string => `${project}#audit`;
 /** Orders the entries that this process writes within one millisecond. */
 let written = 0;
 
-export async function recordChange(store: Store, by: Principal, operation: string, change: string): Promise<Key> {
+async function write(store: Store, by: Principal, operation: string, change: string): Promise<Key> {
   const at = new Date().toISOString();
   const sk = `${at}-${(written++).toString(36).padStart(6, "0")}-${randomBytes(4).toString("hex")}`;
   const entry = { at, principal: by.id, operation, change: change.slice(0, MAX_CHANGE_LENGTH) };
   const key = { pk: partition(by.project), sk };
   await store.put<AuditEntry>(key, entry);
   return key;
+}
+
+export async function recordChange(store: Store, by: Principal, operation: string, change: string): Promise<void> {
+  await write(store, by, operation, change);
 }
 
 /**
@@ -38,7 +42,7 @@ export async function noted<T>(
   request: string,
   call: () => Promise<T>,
 ): Promise<T> {
-  const key = await recordChange(store, by, operation, `began ${request}, which was not seen to end and may have taken effect`);
+  const key = await write(store, by, operation, `began ${request}, which was not seen to end and may have taken effect`);
   // The call's own outcome matters more than a note that stays.
   const takeBack = (): Promise<unknown> => store.delete(key).catch(() => undefined);
   const result = await call().catch(async (error: unknown) => {

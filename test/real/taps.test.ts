@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { testFolder } from "../support/platform.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { requiringTap, tapDocument } from "../support/taps.ts";
 
@@ -67,7 +68,7 @@ save({"done": True})`;
 
 test("a tap does not outlive a command line that is killed, and the next run starts it again", async () => {
   const t = open();
-  const file = join(t.dir, "pid");
+  const file = join(testFolder(), "pid");
   const code =
     "if (fs.existsSync(config.file)) record({ id: 1 }); else { fs.writeFileSync(config.file, String(process.pid)); setInterval(() => {}, 1000); }";
   const tap = tapDocument(code, { settings: { file } });

@@ -39,8 +39,8 @@ export async function startSshd(passphrase = "") {
     ...["Subsystem sftp internal-sftp", "ForceCommand internal-sftp -R", "LogLevel VERBOSE"],
   ];
   writeFileSync(join(home, "config"), settings.join("\n"));
-  // As root it needs this folder, which its system service would make.
-  if (userInfo().uid === 0) mkdirSync("/run/sshd", { recursive: true });
+  // As root it needs an empty folder: the first in conda-forge's build, the second in Debian's.
+  if (userInfo().uid === 0) for (const folder of ["/var/empty", "/run/sshd"]) mkdirSync(folder, { recursive: true });
   const child = spawn(sshd, ["-D", "-e", "-f", join(home, "config")], { stdio: ["ignore", "ignore", "pipe"] });
   onTestFinished(() => void child.kill());
   const server = { port, path, keys, username: userInfo().username, stranger: key("stranger", "ed25519"), log: "" };
