@@ -32,7 +32,10 @@ export const noEvidence = (): Evidence => ({
   traits: [0, 0],
 });
 
-const traitsOfNumber = (text: string): number => TRAIT_OF_KIND[kindOfDigits(text)] ?? TRAITS.lossy;
+function traitsOfNumber(text: string): number {
+  const plain = text.length <= SHORT_NUMBER && plainness(text);
+  return plain ? Number(plain !== "whole") : (TRAIT_OF_KIND[kindOfDigits(text)] ?? TRAITS.lossy);
+}
 
 function traitsOfDate(text: string): number {
   if (text.length === 10) return 0;
@@ -47,6 +50,8 @@ export class ColumnSpelling {
   isUnusual = false;
   readonly #declared: ColumnType | undefined;
   readonly #mark: "." | "," | undefined;
+  /** Of the values in one batch, which are observed and then respelled, and often repeat. */
+  #read = new Map<string, Readings>();
 
   constructor(name: string, evidence: Evidence, declared: ColumnType | undefined, mark: "." | "," | undefined) {
     this.name = name;
@@ -104,10 +109,9 @@ export class ColumnSpelling {
       if ((this.evidence.family ?? family) !== family) continue;
       const [first, second] = this.#readings(family, text);
       if (first === undefined && second === undefined) continue;
-      const traitsOf = (reading?: string): number =>
-        reading === undefined ? 0 : (family === "date" ? traitsOfDate : traitsOfNumber)(reading);
+      const traitsOf = family === "date" ? traitsOfDate : traitsOfNumber;
       this.isUnusual = true;
-      this.#note(family, traitsOf(first), traitsOf(second));
+      if (!this.#declared) this.#note(family, first ? traitsOf(first) : 0, second ? traitsOf(second) : 0);
       if (first === second) return;
       const both = plainness(text.trim()) === "threeDecimals" ? "usually" : "either";
       this.#vote(first === undefined ? "second" : second === undefined ? "first" : both, text, where);
@@ -116,7 +120,22 @@ export class ColumnSpelling {
     this.#note("text", 0);
   }
 
+  /** For the next batch. */
+  forgetReadings(): void {
+    if (this.#read.size > 0) this.#read = new Map();
+  }
+
   #readings(family: Family | undefined, text: string): Readings {
+    if (family !== this.evidence.family) return this.#readAnew(family, text);
+    let readings = this.#read.get(text);
+    if (!readings) {
+      readings = this.#readAnew(family, text);
+      this.#read.set(text, readings);
+    }
+    return readings;
+  }
+
+  #readAnew(family: Family | undefined, text: string): Readings {
     if (family === "date") return dateReadings(text);
     const readings = numberReadings(text, this.isDeclared);
     const stated = this.#mark && readings[this.#mark === "," ? 1 : 0];
@@ -166,7 +185,7 @@ export class ColumnSpelling {
   /** The value as its column's type reads it. One that means nothing is left as it is, to be refused there. */
   respell(text: string): unknown {
     const { family } = this.evidence;
-    if (family === "date") return looksIso(text) ? text : (dateReadings(text)[this.convention] ?? text);
+    if (family === "date") return looksIso(text) ? text : (this.#readings(family, text)[this.convention] ?? text);
     if (plainness(text) === "whole") return text;
     const reading = this.#readings(family, text)[this.convention];
     // As text, it would be read once more under csv.decimal.

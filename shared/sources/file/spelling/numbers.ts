@@ -30,7 +30,8 @@ export function plainness(text: string): Plain | undefined {
 }
 
 function asJson(text: string | undefined): string | undefined {
-  if (text === undefined || toDouble(text) === undefined) return undefined;
+  if (text === undefined || plainness(text)) return text;
+  if (toDouble(text) === undefined) return undefined;
   return text
     .replace(/^\+/, "")
     .replace(/^(-?)0*(?=\d)/, "$1")
@@ -38,9 +39,8 @@ function asJson(text: string | undefined): string | undefined {
     .replace(/\.(?!\d)/, "");
 }
 
-/** With a decimal point, and with a decimal comma. Only a field that is declared a number sheds a currency sign or a leading zero. */
-export function numberReadings(written: string, isDeclared: boolean): Readings {
-  if (written.length > LONGEST) return NO_READINGS;
+/** The digits and marks alone, after a plain minus. */
+function undressed(written: string, isDeclared: boolean): string {
   let text = written
     .trim()
     .replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize("NFKC"))
@@ -48,7 +48,13 @@ export function numberReadings(written: string, isDeclared: boolean): Readings {
   if (isDeclared) text = text.replace(CURRENCY, "$1$2");
   // Without a decimal mark, `(30)` is as likely an area code as a debt.
   if (isDeclared || /\d[.,]\d/.test(text)) text = text.replace(/^\((\d.*)\)$|^(\d.*)-$/, "-$1$2");
+  return text.replaceAll("\u2009", "\u202f");
+}
+
+/** With a decimal point, and with a decimal comma. Only a field that is declared a number sheds a currency sign or a leading zero. */
+export function numberReadings(written: string, isDeclared: boolean): Readings {
+  if (written.length > LONGEST) return NO_READINGS;
+  const text = /^-?[\d.,]+$/.test(written) ? written : undressed(written, isDeclared);
   if (!isDeclared && MAY_BE_A_CODE.test(text)) return NO_READINGS;
-  text = text.replaceAll("\u2009", "\u202f");
   return [asJson(withPoint(text, ".")), asJson(withPoint(text, ","))];
 }

@@ -82,6 +82,7 @@ export class Speller {
     const where = (): string => locate(index);
     for (const { column, parent, key } of this.#watched) {
       const { type, convention, hasVoted, evidence } = column;
+      column.forgetReadings();
       for (index = 0; index < records.length && evidence.family !== "text"; index++) {
         const value = holderOf(records[index], parent)?.[key];
         if (value !== null && value !== undefined) column.observe(value, where);
@@ -118,6 +119,7 @@ export class Speller {
         if (holder && typeof value === "string") setKey(holder, key, column.respell(value));
       }
       column.isUnusual = false;
+      column.forgetReadings();
     }
   }
 
