@@ -1,6 +1,7 @@
 import { PenstockError } from "../core/errors.ts";
 
 export const DAY_MS = 86_400_000;
+const [FIRST_DAY_MS, LAST_DAY_MS] = [Date.parse("0001-01-01"), Date.parse("9999-12-31")];
 
 const DURATION =
   /^P(?=.)(?:(\d{1,3})Y)?(?:(\d{1,4})M)?(?:(\d{1,5})W)?(?:(\d{1,6})D)?(?:T(?=.)(?:(\d{1,7})H)?(?:(\d{1,9})M)?(?:(\d{1,9}(?:\.\d+)?)S)?)?$/;
@@ -17,7 +18,10 @@ export function parseDuration(iso: string): number {
   return Math.round(DURATION_UNITS_MS.reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0));
 }
 
-/** The day that is a duration later, so many times over. A day that a month lacks becomes its last, and hours are dropped. */
+/**
+ * The day that is a duration later, so many times over, within the years 1 to 9999. A day that a month lacks becomes its last, and
+ * hours are dropped.
+ */
 export function shiftDay(day: string, iso: string, times: number): string {
   const [years = 0, months = 0] = (DURATION.exec(iso) ?? []).slice(1).map((part) => Number(part ?? 0));
   const days = Math.floor(parseDuration(iso) / DAY_MS) - 365 * years - 30 * months;
@@ -25,7 +29,7 @@ export function shiftDay(day: string, iso: string, times: number): string {
   const dayOfMonth = date.getUTCDate();
   date.setUTCMonth(date.getUTCMonth() + (12 * years + months) * times + 1, 0);
   date.setUTCDate(Math.min(dayOfMonth, date.getUTCDate()) + days * times);
-  return date.toISOString().slice(0, 10);
+  return new Date(Math.min(LAST_DAY_MS, Math.max(FIRST_DAY_MS, date.getTime()))).toISOString().slice(0, 10);
 }
 
 const offsetFormats = new Map<string, Intl.DateTimeFormat>();
@@ -60,16 +64,20 @@ export function isDay(day: string): boolean {
   return !Number.isNaN(ms) && day.length === 10 && new Date(ms).toISOString().startsWith(`${day}T`);
 }
 
-/** The first instant of a `YYYY-MM-DD` day in a zone. Where clocks skip midnight, that is the instant they jump. */
-export function startOfDay(day: string, timezone = "UTC"): number {
-  const midnight = Date.parse(day);
+/** When a zone's clocks reach a midnight, which is given as if it were UTC. Where they skip it, that is the instant they jump. */
+function instantOfMidnight(midnight: number, timezone: string): number {
   const candidates = [midnight - DAY_MS, midnight + DAY_MS].map((near) => midnight - offsetAt(near, timezone));
   return Math.min(...candidates.filter((ms) => ms + offsetAt(ms, timezone) >= midnight));
 }
 
+/** The first instant of a `YYYY-MM-DD` day in a zone. */
+export function startOfDay(day: string, timezone = "UTC"): number {
+  return instantOfMidnight(Date.parse(day), timezone);
+}
+
 /** The last millisecond of a `YYYY-MM-DD` day in a zone. */
 export function endOfDay(day: string, timezone = "UTC"): number {
-  return startOfDay(formatInstant(Date.parse(day) + DAY_MS, "YYYY-MM-DD"), timezone) - 1;
+  return instantOfMidnight(Date.parse(day) + DAY_MS, timezone) - 1;
 }
 
 const TOKEN = /\[([^\]]*)\]|YYYY|MM|DD|HH|mm|ss|SSS|X|x/g;

@@ -11,6 +11,7 @@ import {
   positionsIn,
   type Tree,
   tooDeep,
+  tooMany,
 } from "./text/tree.ts";
 
 export interface ReadDocument {
@@ -31,10 +32,7 @@ class Expander {
   value(tree: Tree, report: Report): unknown {
     if (report.path.length > MAX_DEPTH) throw tooDeep();
     this.#characters += String(report.path.at(-1)).length + (typeof tree.scalar === "string" ? tree.scalar.length : 0);
-    if (++this.#values > MAX_VALUES || this.#characters > MAX_EXPANDED_CHARACTERS) {
-      const limits = `${MAX_VALUES} values or ${MAX_EXPANDED_CHARACTERS} characters`;
-      throw new UnreadableError(`With its aliases expanded, the file holds more than ${limits}.`);
-    }
+    if (++this.#values > MAX_VALUES || this.#characters > MAX_EXPANDED_CHARACTERS) throw tooMany();
     if (tree.isBareTemplate) report.malformed("YAML reads an unquoted {{ … }} as a map", 'put it in quotes: "{{ … }}"');
     if (tree.items) return tree.items.map((item, index) => this.value(item, report.at(index)));
     if (tree.entries) return this.#object(tree.entries, tree, report);

@@ -6,6 +6,8 @@ const FILTERS = ["date", "default", "urlencode", "path", "json"] as const;
 
 /** Each `json` can double a value's length. */
 const MOST_FILTERS = 8;
+/** How a value is escaped depends on all the text before it. */
+const MOST_EXPRESSIONS = 1000;
 
 export interface Filter {
   readonly name: (typeof FILTERS)[number];
@@ -73,7 +75,9 @@ function parseExpression(text: string, start: number): { expression: Expression;
 export function parseTemplate(text: string): Part[] {
   const parts: Part[] = [];
   let at = 0;
+  let expressions = 0;
   for (let open = text.indexOf("{{"); open >= 0; open = text.indexOf("{{", at)) {
+    if (++expressions > MOST_EXPRESSIONS) throw fault(`a template has at most ${MOST_EXPRESSIONS} expressions`);
     // In `{{{ x }}}` the outer braces are text.
     while (text[open + 2] === "{") open++;
     if (open > at) parts.push(text.slice(at, open));

@@ -47,15 +47,15 @@ export function percentEncode(text: string): string {
   return /^[\w.~-]*$/.test(text) ? text : encodeURIComponent(Buffer.from(text).toString());
 }
 
-const ZONED = /(?:Z|[+-]\d\d:?\d\d)$/i;
-const DATE_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
+const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|GMT)?(?:([+-]\d\d)(?::?(\d\d))?)?$/i;
 /** As seconds this is past the year 5000, and as milliseconds it is in 1973. */
 const LEAST_EPOCH_MS = 1e11;
 
 function instantOf(text: string): number {
   if (/^\d{1,14}$/.test(text)) return Number(text) < LEAST_EPOCH_MS ? Number(text) * 1000 : Number(text);
-  if (!DATE_TIME.test(text)) return Number.NaN;
-  return Date.parse(ZONED.test(text) ? text : `${text}Z`);
+  // `Date.parse` takes 30 February, and guesses at any spelling but one.
+  const [, day = "", time, hours = "+00", minutes = "00"] = DATE_TIME.exec(text) ?? [];
+  return isDay(day) ? Date.parse(`${day}T${time}${hours}:${minutes}`) : Number.NaN;
 }
 
 function formatDate(value: unknown, format: string, expression: Expression, scope: Scope): string {

@@ -52,11 +52,21 @@ async function decodeFile<T>(home: Home, address: string, decode: (bytes: Buffer
   }
 }
 
+/** A file that has lost its snapshot would pass for an empty table, and the next commit would make it one. */
+function checkWhole(metadata: Metadata): void {
+  const { fields } = currentSchema(metadata);
+  if (!Array.isArray(fields) || fields.length === 0) throw new Error("its current schema is missing");
+  const id = metadata["current-snapshot-id"] ?? metadata.refs?.main?.["snapshot-id"] ?? -1;
+  if (id !== -1 && typeof currentSnapshot(metadata)?.["manifest-list"] !== "string")
+    throw new Error("its current snapshot is missing");
+}
+
 function tableAt(home: Home, pointer: TablePointer | undefined, metadata: Metadata): Table {
   if (metadata["format-version"] !== 2) {
     const found = metadata["format-version"];
     throw new PenstockError("failed_precondition", `The table ${home.name} is Iceberg v${found}, and Penstock works with v2.`);
   }
+  if (pointer) checkWhole(metadata);
   const edition = Number(/\/(\d+)-[^/]*$/.exec(pointer?.location ?? "")?.[1] ?? -1);
   return {
     home,
@@ -80,7 +90,12 @@ export async function readTable(home: Home): Promise<Table> {
 
 export async function readList(home: Home, snapshot: Snapshot): Promise<Listed[]> {
   const { decodeList } = await import("./iceberg/manifests.ts");
-  return decodeFile(home, snapshot["manifest-list"], decodeList);
+  return decodeFile(home, snapshot["manifest-list"], (bytes) => {
+    const list = decodeList(bytes);
+    if (list.length === 0 && Number(snapshot.summary["total-data-files"]) > 0) throw new Error("it is cut short");
+    if (list.some(({ manifest_path }) => manifest_path.includes("\0"))) throw new Error("a manifest's path is garbled");
+    return list;
+  });
 }
 
 export async function readManifests(home: Home, list: readonly Listed[]): Promise<Manifest[]> {
@@ -95,7 +110,7 @@ export async function openTable(table: Table): Promise<OpenTable> {
   const snapshot = currentSnapshot(table.metadata);
   const manifests = snapshot ? await readManifests(table.home, await readList(table.home, snapshot)) : [];
   const files = manifests.flatMap((manifest) => manifest.files);
-  const foreign = files.find((file) => file.content === CONTENT.equalityDeletes || file.format.toUpperCase() !== "PARQUET");
+  const foreign = files.find((file) => file.content === CONTENT.equalityDeletes || file.format !== "PARQUET");
   if (foreign) {
     const what = foreign.content === CONTENT.equalityDeletes ? "equality deletes" : `${foreign.format} files`;
     throw new PenstockError(

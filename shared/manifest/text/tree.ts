@@ -55,6 +55,11 @@ export function tooDeep(): UnreadableError {
   return new UnreadableError(`The document is nested more than ${MAX_DEPTH} levels deep.`);
 }
 
+export function tooMany(): UnreadableError {
+  const limits = `${MAX_VALUES} values or ${MAX_EXPANDED_CHARACTERS} characters`;
+  return new UnreadableError(`With its aliases expanded, the file holds more than ${limits}.`);
+}
+
 const JSON_BODIES = new Set<unknown>(["body", "variables", "claims"]);
 const TEXT_HOLDERS = new Set<unknown>([
   "queryParameters",

@@ -1,3 +1,4 @@
+import { PenstockError } from "../../core/errors.ts";
 import { textOf } from "../../core/exact.ts";
 import type { Clock } from "./calendar.ts";
 import { countOf, microsOf, monthOf, readZone, yearOf } from "./iso.ts";
@@ -12,6 +13,7 @@ interface Token {
   readonly read: (text: string, clock: Clock) => unknown;
 }
 
+const MOST_REPEATS = 3;
 const MS_DATE = /^\/Date\((-?\d+)([-+]\d{4})?\)\/$/;
 const PARTS = /\[([^\]]*)\]|YYYY|YY|MMMM|MMM|MM?|DD?|dddd?|HH?|hh?|mm|ss|S+|A|ZZ?|[\s\S]/g;
 
@@ -50,16 +52,41 @@ const TOKENS = new Map<string, Token>([
   ["Z", zone],
 ]);
 
+interface Part {
+  readonly text: string;
+  readonly token: Token | undefined;
+}
+
+const isNumber = (part: Part | undefined): boolean => part?.token?.pattern.startsWith("\\d") === true;
+const isFlexible = ({ text, token }: Part): boolean => text.length === 1 || token === fraction;
+
+/** With nothing between numbers, only their widths say where one ends. So only one of them may vary, such as the `h` of `hmm`. */
+function patternAt(parts: readonly Part[], index: number): string {
+  const part = parts[index] as Part;
+  if (!part.token) return part.text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const start = parts.findLastIndex((each, at) => at <= index && !isNumber(each)) + 1;
+  const end = parts.findIndex((each, at) => at >= index && !isNumber(each));
+  const run = parts.slice(start, end < 0 ? undefined : end);
+  const flexible = run.filter(isFlexible);
+  const rivals = flexible.filter((each) => each !== part && each.token !== fraction);
+  const mayVary = run.length < 2 || (flexible.includes(part) && rivals.length === 0);
+  const width = part.token === fraction ? part.text.length : 2;
+  return `(${mayVary ? part.token.pattern : part.token.pattern.replace(/\{1,\d\}/, `{${width}}`)})`;
+}
+
 function tokenReader(format: string): DateReader {
-  const tokens: Token[] = [];
-  // With nothing between two numbers, only their widths say where one ends.
-  const isPacked = /Y[MD]|M[YD]|D[YMH]|Hm|ms/.test(format.replace(/M{3,}|\[[^\]]*\]/g, " "));
-  const source = format.replace(PARTS, (part, literal: string | undefined) => {
-    const token = literal === undefined ? (TOKENS.get(part) ?? TOKENS.get(part.charAt(0))) : undefined;
-    if (!token) return (literal ?? part).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    tokens.push(token);
-    return `(${isPacked ? token.pattern.replace("{1,2}", "{2}") : token.pattern})`;
+  const written = Array.from(format.matchAll(PARTS), ([text, literal]): Part => {
+    return { text: literal ?? text, token: literal === undefined ? (TOKENS.get(text) ?? TOKENS.get(text.charAt(0))) : undefined };
   });
+  const tokens = written.flatMap(({ token }) => token ?? []);
+  // Each repeat would multiply the ways that a value is tried.
+  if (tokens.length > new Set(tokens).size + MOST_REPEATS) {
+    throw new PenstockError(
+      "invalid_argument",
+      `The format ${format} repeats its tokens. Put text that is no token in [brackets].`,
+    );
+  }
+  const source = written.map((_, index) => patternAt(written, index)).join("");
   const pattern = new RegExp(`^${source}$`, "i");
   const order = tokens.map(({ read }, index) => ({ read, group: index + 1 }));
   order.sort((a, b) => Number(a.read === meridiem.read) - Number(b.read === meridiem.read));

@@ -6,7 +6,7 @@ type Parse = (text: string) => unknown;
 
 export type TypedColumn = { readonly name: string; readonly type: ValueType };
 
-const ARRAY_TOKEN = /[{}]|"[^"\\]*(?:\\.[^"\\]*)*"|[^{},]+/gs;
+const ARRAY_TOKEN = /[{}"]|[^{},]+/g;
 
 const asText: Parse = (text) => text;
 const asNumberOrText: Parse = (text) => numberFrom(text) ?? text;
@@ -29,10 +29,25 @@ const PARSERS: Partial<Record<Kind, Parse>> = {
 /** JSON has no NaN or Infinity, so in an array they are strings. */
 const ELEMENT_PARSERS = { ...PARSERS, float: asNumberOrText, numeric: asNumberOrText, json: parseJson };
 
+/** A regular expression for a quoted element would run out of stack on a few million escapes. */
+function* tokensOf(text: string): Generator<string> {
+  for (let at = text.indexOf("{"); ; ) {
+    ARRAY_TOKEN.lastIndex = at;
+    const found = ARRAY_TOKEN.exec(text);
+    if (!found) return;
+    at = found.index + found[0].length;
+    if (found[0] === '"') {
+      while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
+      at++;
+    }
+    yield text.slice(found.index, at);
+  }
+}
+
 /** Of any number of dimensions. Bounds, as in `[0:1]={a,b}`, are dropped. */
 export function parseArray(text: string, parse: Parse): unknown[] {
   const open: unknown[][] = [[]];
-  for (const [token] of text.slice(text.indexOf("{")).matchAll(ARRAY_TOKEN)) {
+  for (const token of tokensOf(text)) {
     if (token === "{") open.push([]);
     else {
       const value = token === "}" ? open.pop() : elementOf(token, parse);

@@ -75,12 +75,17 @@ export function decodeAvro<T>(bytes: Buffer): T[] {
   }
   const type = typeOf(String(header["avro.schema"]));
   const records: T[] = [];
-  for (at.offset += SYNC_BYTES; at.offset < bytes.length; at.offset += SYNC_BYTES) {
+  const sync = bytes.subarray(at.offset, at.offset + SYNC_BYTES);
+  for (;;) {
+    const marker = bytes.subarray(at.offset, at.offset + SYNC_BYTES);
+    if (marker.length < SYNC_BYTES || !marker.equals(sync)) throw new Error("it is cut short");
+    at.offset += SYNC_BYTES;
+    if (at.offset === bytes.length) return records;
     const count = take<number>(COUNT, bytes, at);
     const stored = take<Buffer>(BYTES, bytes, at);
     const block = codec === "deflate" ? inflateRawSync(stored) : stored;
     const inBlock = { offset: 0 };
     for (let index = 0; index < count; index++) records.push(take<T>(type, block, inBlock));
+    if (inBlock.offset !== block.length) throw new Error("a block has more than its records");
   }
-  return records;
 }

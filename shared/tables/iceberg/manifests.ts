@@ -99,7 +99,7 @@ function partitionType(metadata: Metadata, field: PartitionField): unknown {
 }
 
 function avroName({ name }: PartitionField): string {
-  return name.replace(/^\d|\W/g, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase()}`);
+  return name.replace(/^\d|^_(?=_proto__$)|\W/g, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function entrySchema(metadata: Metadata, fields: readonly PartitionField[]): object {
@@ -187,26 +187,27 @@ export function encodeManifest(
 
 /** The files that a manifest holds, less those that it records as deleted. */
 export function decodeManifest(bytes: Buffer, listed: Listed): TableFile[] {
-  return decodeAvro<StoredEntry>(bytes)
-    .filter((entry) => entry.status !== STATUS.deleted)
-    .map(({ data_file: file, ...entry }) => ({
-      content: file.content ?? CONTENT.data,
-      path: file.file_path,
-      format: file.file_format,
-      spec: listed.partition_spec_id,
-      partition: Object.values(file.partition),
-      rows: file.record_count,
-      bytes: file.file_size_in_bytes,
-      values: toMap(file.value_counts),
-      nulls: toMap(file.null_value_counts),
-      lower: toMap(file.lower_bounds),
-      upper: toMap(file.upper_bounds),
-      origin: {
-        snapshot: entry.snapshot_id ?? listed.added_snapshot_id,
-        sequence: entry.sequence_number ?? listed.sequence_number,
-        fileSequence: entry.file_sequence_number ?? listed.sequence_number,
-      },
-    }));
+  const live = decodeAvro<StoredEntry>(bytes).filter((entry) => entry.status !== STATUS.deleted);
+  const wanted = listed.added_files_count + listed.existing_files_count;
+  if (live.length !== wanted) throw new Error(`it has ${live.length} of its ${wanted} files`);
+  return live.map(({ data_file: file, ...entry }) => ({
+    content: file.content ?? CONTENT.data,
+    path: file.file_path,
+    format: file.file_format.toUpperCase(),
+    spec: listed.partition_spec_id,
+    partition: Object.values(file.partition),
+    rows: file.record_count,
+    bytes: file.file_size_in_bytes,
+    values: toMap(file.value_counts),
+    nulls: toMap(file.null_value_counts),
+    lower: toMap(file.lower_bounds),
+    upper: toMap(file.upper_bounds),
+    origin: {
+      snapshot: entry.snapshot_id ?? listed.added_snapshot_id,
+      sequence: entry.sequence_number ?? listed.sequence_number,
+      fileSequence: entry.file_sequence_number ?? listed.sequence_number,
+    },
+  }));
 }
 
 export function encodeList(manifests: readonly Listed[], commit: Commit): Buffer {

@@ -11,6 +11,7 @@ export interface SheetRow {
 
 const MAX_COLUMNS = 16_384;
 const DAY_MS = 86_400_000;
+const YEAR_10000_MS = Date.UTC(10_000, 0);
 /** Days from each epoch to 1970. Excel counts a 29 February 1900, so the days before that are one off. */
 const EPOCH = { from1900: 25_569, from1904: 24_107, leapDay: 60, last: 2_958_465 };
 
@@ -32,9 +33,10 @@ function showFor(format: string, startsIn1904: boolean): Show | undefined {
     return (value) => (Math.abs(value) > EPOCH.last ? value : clockText(value));
   if (!/[ydm]/.test(code)) return undefined;
   return (value) => {
-    if (value < 0 || value > EPOCH.last) return value;
     const days = startsIn1904 ? value - EPOCH.from1904 : value - EPOCH.from1900 + Number(value < EPOCH.leapDay);
-    const text = new Date(Math.round(days * DAY_MS)).toISOString().replace(".000", "");
+    const ms = Math.round(days * DAY_MS);
+    if (value < 0 || ms >= YEAR_10000_MS) return value;
+    const text = new Date(ms).toISOString().replace(".000", "");
     return !hasTime && text.endsWith("T00:00:00Z") ? text.slice(0, 10) : text;
   };
 }
@@ -59,6 +61,7 @@ export async function* rowsOf(book: Workbook, sheet: Sheet): AsyncGenerator<Shee
     new PenstockError("source_failed", `In the sheet ${sheet.name}, a cell of row ${row.number} ${why}.`);
 
   function cellValue(text: string): unknown {
+    if (text.trim() === "") return cell.type === "str" || cell.type === "inlineStr" ? text : "";
     if (cell.type === "b") return text === "1" || text === "true";
     if (cell.type === "s") {
       if (book.strings[Number(text)] === undefined) throw refusal("names a text that the file does not have");

@@ -1,11 +1,14 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Backoff } from "../../../manifest/http/manifest.ts";
+import { toInstant } from "../../../records/time.ts";
 
 /** The longest that one request is waited for, over all its tries. */
 export const MAX_WAIT_MS = 6 * 3_600_000;
 const MAX_STEP_MS = 60_000;
 const MAX_EXPONENTIAL_MS = 15 * 60_000;
 const NUMBER = /^\d+(\.\d+)?$/;
+const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|h|m|s)(?:ec(?:onds?)?|in(?:utes?)?|ours?)? ?/gy;
+const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 /** No wait is this many seconds, so such a number is a time; a thousand times more is one in milliseconds. */
 const LEAST_EPOCH = 1e9;
 
@@ -13,17 +16,35 @@ function headerOf(headers: IncomingHttpHeaders, name: string): string {
   return String(headers[name.toLowerCase()] ?? "").trim();
 }
 
-/** Measured on the server's clock where ours is far from it. Its `Date` has whole seconds only. */
-function msUntil(text: string, headers: IncomingHttpHeaders): number | undefined {
-  const at = NUMBER.test(text) ? Number(text) * (Number(text) < LEAST_EPOCH * 1000 ? 1000 : 1) : Date.parse(text);
-  const serverNow = Date.parse(headers.date ?? "");
-  const now = Math.abs(serverNow - Date.now()) > 5_000 ? serverNow : Date.now();
-  return Number.isNaN(at) ? undefined : Math.max(0, at - now);
+/** A time with no zone is in UTC. `Date.parse` would take it as local, and finds a date in nearly any text. */
+function instantOf(text: string): number {
+  if (NUMBER.test(text)) return Number(text) * (Number(text) < LEAST_EPOCH * 1000 ? 1000 : 1);
+  const micros = toInstant(text);
+  if (micros !== undefined) return Math.ceil(Number(micros) / 1000);
+  if (!/\d:\d\d/.test(text)) return Number.NaN;
+  return Date.parse(/GMT|UTC|[ECMP][SD]T| [-+]\d{4}/.test(text) ? text : `${text} GMT`);
+}
+
+/** Seconds, or such as `1m30s`, `250ms` and `20 seconds`. */
+function durationMs(text: string): number | undefined {
+  if (NUMBER.test(text)) return Number(text) < LEAST_EPOCH ? Math.ceil(Number(text) * 1000) : undefined;
+  const parts = [...text.toLowerCase().matchAll(DURATION_PART)];
+  if (text === "" || parts.map(([part]) => part).join("").length < text.length) return undefined;
+  return Math.ceil(parts.reduce((ms, [, count, unit = ""]) => ms + Number(count) * (UNITS_MS[unit] ?? 0), 0));
+}
+
+/** A wait, or a time. A time is measured on the server's clock where ours is far from it, as its `Date` has whole seconds only. */
+function waitMs(text: string, headers: IncomingHttpHeaders): number | undefined {
+  const stated = durationMs(text);
+  if (stated !== undefined) return stated;
+  const at = instantOf(text);
+  if (Number.isNaN(at)) return undefined;
+  const serverNow = instantOf(headers.date ?? "");
+  return Math.max(0, at - (Math.abs(serverNow - Date.now()) > 5_000 ? serverNow : Date.now()));
 }
 
 export function retryAfterMs(headers: IncomingHttpHeaders, name = "retry-after"): number | undefined {
-  const text = headerOf(headers, name);
-  return NUMBER.test(text) && Number(text) < LEAST_EPOCH ? Math.ceil(Number(text) * 1000) : msUntil(text, headers);
+  return waitMs(headerOf(headers, name), headers);
 }
 
 async function picked(text: string, regex: string | undefined): Promise<string> {
@@ -42,7 +63,7 @@ async function statedMs(backoff: Backoff, failures: number, headers: IncomingHtt
     case "waitTimeFromHeader":
       return retryAfterMs(headers, backoff.header);
     case "waitUntilTimeFromHeader": {
-      const ms = msUntil(await picked(headerOf(headers, backoff.header), backoff.regex), headers);
+      const ms = waitMs(await picked(headerOf(headers, backoff.header), backoff.regex), headers);
       return ms === undefined ? backoff.minMs : Math.max(ms, backoff.minMs ?? 0);
     }
   }

@@ -37,7 +37,8 @@ export function cut(range: DayRange, step: string | undefined): DayRange[] {
   }
   const windows: DayRange[] = [];
   for (let from = range.from, left = days; left > 0; ) {
-    const length = Math.min(left, lengthOf({ from, to: shiftDay(range.from, step, windows.length + 1) }) - 1);
+    // No day follows the last of the year 9999.
+    const length = Math.min(left, lengthOf({ from, to: shiftDay(range.from, step, windows.length + 1) }) - 1) || left;
     windows.push({ from, to: addDays(from, length - 1) });
     from = addDays(from, length);
     left -= length;
