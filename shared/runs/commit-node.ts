@@ -10,6 +10,7 @@ import { indexTable } from "../tables/search/postings.ts";
 import { upkeep } from "../tables/upkeep.ts";
 import type { Entry, NodeAgenda } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
+import { fenceOff, unlessFenced } from "./fence.ts";
 import { filesOf, removalsOf } from "./load-request.ts";
 import { promiseState } from "./promised-state.ts";
 import { detailExpiry, runPartition, runPrefix } from "./run-record.ts";
@@ -106,7 +107,7 @@ async function load(attempt: Attempt, session: Session, job: NodeLoad): Promise<
     workPrefix: `${runPrefix(ref)}load-${record.round}-${table.table}/`,
   };
   if (!rejected) await promiseState(attempt, session, node, { id: request.id, whole: new Map(whole) });
-  const result = await loadTable(engine.platform, request, { redact: watch.redact, pause: pace.pause });
+  const result = await loadTable(unlessFenced(attempt), request, { redact: watch.redact, pause: pace.pause });
   if (!rejected) {
     if (tally.landed > 0 || request.removals.length > 0) await lookAfter(attempt, request.ref, run.searchable);
     return result;
@@ -133,11 +134,15 @@ export async function commitNode(attempt: Attempt, job: NodeLoad, { session, ref
   // An attempt that seemed to fail may have swapped the table. Rows that are in it must be counted, and their state must move.
   const unlessCommitted = async (error: string): Promise<Loaded> =>
     (await committedLoad(engine.platform, targetOf(attempt, job))) ?? { ...NOTHING, error: watch.redact(error) };
+  const giveUp = async (reason: string): Promise<Loaded> => {
+    await fenceOff(attempt, targetOf(attempt, job).ref, watch.redact(reason));
+    return unlessCommitted(reason);
+  };
   const loaded = await (session && refusal === undefined
     ? load(attempt, session, job).catch((error: unknown) =>
         error instanceof PenstockError ? unlessCommitted(error.message) : Promise.reject(error),
       )
-    : unlessCommitted(refusal ?? ""));
+    : giveUp(refusal ?? ""));
   const recorded = await store.put(key, loaded, { ifVersion: null, expiresAt: detailExpiry() });
   return recorded ? loaded : ((await store.get<Loaded>(key))?.value ?? loaded);
 }

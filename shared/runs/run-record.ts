@@ -51,7 +51,10 @@ export function activeKey({ project, run }: RunRef): Key {
 }
 
 /** A partition of the store that is the run's own. */
-export function runPartition({ project, run }: Omit<RunRef, "connection">, name: "open" | "done" | "loads" | "log"): string {
+export function runPartition(
+  { project, run }: Omit<RunRef, "connection">,
+  name: "open" | "done" | "loads" | "fences" | "log",
+): string {
   return `${project}#run#${run}#${name}`;
 }
 

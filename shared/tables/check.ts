@@ -47,3 +47,13 @@ export async function committedLoad(
     throw error;
   }
 }
+
+/** Gives the table a new version and no other change, so that a commit which is on its way meets a conflict. */
+export async function unsettle(platform: Platform, ref: TableRef): Promise<void> {
+  const home = tableHome(platform, ref);
+  const pointer = await home.pointer();
+  if (!pointer) return;
+  const columns = (await readTable(home)).fields.map(({ name, type }) => ({ name, type }));
+  // If this fails, another commit has made the new version.
+  await home.swap(pointer.version, { location: pointer.location, columns });
+}

@@ -111,6 +111,27 @@ test.each([
   expect(await loader.ids()).toEqual([1, 2, 3]);
 });
 
+test.each([
+  ["is writing its files", "objects", "put"],
+  ["has sent its swap", "catalog", "swap"],
+])("a slow loader that %s when its load is given up commits nothing", async (_, port, method) => {
+  const { api, loader } = await loaderWith(({ query }) => ({ data: query.token ? items(3, 3) : items(1, 2), token: "t" }));
+  const { platform } = loader;
+  await loader.completes(manifest(api, feed));
+  const { engine, messages, deliver, run } = await byHand(platform, manifest(api, feed));
+  await deliver(({ lane }) => lane === "work");
+  const [message] = messages.splice(0);
+  const call = platform[port][method].bind(platform[port]);
+  vi.spyOn(platform[port], method).mockImplementationOnce(async (...args) => {
+    await failTask(engine, message, "It timed out.");
+    await deliver();
+    return call(...args);
+  });
+  await handleMessage(engine, message, {});
+  expect(await run()).toMatchObject({ status: "Failed", out: 0, uncommitted: 1 });
+  expect(await loader.ids()).toEqual([1, 2]);
+});
+
 test("the sweeper revives a task whose message was lost", async () => {
   const { api, loader } = await loaderWith(() => ({ data: items(1, 2) }));
   const { engine, messages, deliver, run } = await byHand(loader.platform, manifest(api), { tuning: { overdueMs: 1 } });
