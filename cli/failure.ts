@@ -10,6 +10,9 @@ export const REFUSED = 1;
 /** It could not look: a file is unreadable, the endpoint is unreachable, or the command line is wrong. */
 export const UNUSABLE = 2;
 
+/** As the system, SQLite and DuckDB say it. */
+const DISK_FULL = /ENOSPC|disk is full|No space left/;
+
 export class UnusableError extends PenstockError {
   constructor(message: string, options?: ErrorOptions) {
     super("invalid_argument", message, options);
@@ -24,6 +27,7 @@ export function reportFailure(error: unknown, file?: string): number {
   }
   say(`✗ ${messageOf(error)}`, "red");
   if (process.env.PENSTOCK_DEBUG) console.error(error);
+  else if (DISK_FULL.test(messageOf(error))) say("  Make room on the disk of PENSTOCK_HOME, and repeat the command.");
   else if (!(error instanceof PenstockError)) say("  This was not expected. PENSTOCK_DEBUG=1 shows where it happened.");
   return error instanceof UnusableError || error instanceof UnreachableError ? UNUSABLE : REFUSED;
 }
