@@ -4,6 +4,7 @@ import { afterAll, onTestFinished, test } from "vitest";
 import { openLocalPlatform } from "../../shared/adapters/local/platform.ts";
 import { listRuns } from "../../shared/runs/history.ts";
 import { readLog } from "../../shared/runs/log.ts";
+import { describeTable } from "../../shared/tables/describe.ts";
 import { listLetters } from "../../shared/tables/letters.ts";
 import { runQuery } from "../../shared/tables/query.ts";
 import { startClock } from "../support/clock.cjs";
@@ -13,7 +14,7 @@ import { Sandbox } from "../support/sandbox.ts";
 import { Storm, seeded } from "../support/storm.ts";
 import { MARKER } from "./issuer.ts";
 import { Oracle } from "./oracle.ts";
-import { CAN_MOUNT, runProcess } from "./processes.ts";
+import { CAN_MOUNT, runProcess, serveUntil } from "./processes.ts";
 import { SCENARIOS } from "./scenarios.ts";
 import { RoughSource } from "./source.ts";
 
@@ -25,6 +26,13 @@ const NAMES = Object.keys(SCENARIOS);
 const HOUR_MS = 3_600_000;
 /** Every third seed's runs are processes of the command line. The others' are storms of workers in this process. */
 const inProcesses = (seed: number) => seed % 3 === 0;
+
+const TABLE = { project: "default", connection: "acme", table: "items" };
+const FULL_DISK = /ENOSPC|EFBIG|disk is full|No space left|File too large|disk I\/O error/;
+/** The troubles that are made here. Any other error is the engine's own. */
+const CAUSES = new RegExp(`answered 40[13]|gave up after|invalid_grant|tried \\d+ times.*(killed|throttled)|${FULL_DISK.source}`);
+
+const runsOf = async (platform) => (await listRuns(platform, "default", { limit: 100 })).runs;
 
 /** How often each thing happened, to show what the runs went through. */
 const tally: Record<string, number> = {};
@@ -40,6 +48,8 @@ class History {
   readonly random: () => number;
   readonly source: RoughSource;
   readonly oracle: Oracle;
+  /** The snapshots and files of the table. */
+  seen = new Set<string>();
   api;
 
   constructor(seed: number) {
@@ -57,7 +67,7 @@ class History {
     });
   }
 
-  /** The home is open only while it is looked at, since a small disk swaps its files. */
+  /** The home is opened anew each time, since a small disk swaps its files. */
   async withHome(work) {
     const platform = openLocalPlatform(this.sandbox.home, { allowHosts: this.sandbox.allowed });
     try {
@@ -70,34 +80,55 @@ class History {
   async storm(platform) {
     const { random, source } = this;
     const tuning = { checkpointMs: random() < 0.6 ? 0 : 60_000, batch: 3, width: 2, roundWindows: 2, overdueMs: 20, attempts: 6 };
-    const spells = { fullDisk: random() < 0.2 ? 0.6 : 0, fault: random() < 0.15 ? 0.06 : 0.01 };
-    const trouble = { duplicate: 0.2, delay: 0.2, kill: 0.01, suspect: 0.1, ...spells };
+    // At the highest of these chances most loads use up their attempts.
+    const odds = () => source.world.pick([0.001, 0.002, 0.004, 0.004, 0.015]);
+    const trouble = { duplicate: 0.2, delay: 0.2, suspect: 0.1, kill: odds(), fault: odds(), fullDisk: random() < 0.2 ? 0.4 : 0 };
     const storm = new Storm(platform, { seed: Math.floor(random() * 2 ** 31), ...(source.roughness && trouble) }, tuning);
     const pinned = await pin(platform, source.manifest(this.api), source.parameters);
     const run = await storm.run({ ...pinned, trigger: "schedule", verbose: true });
     count("workers killed", storm.kills);
-    count("runs with an injected full disk", source.roughness > 0 && spells.fullDisk > 0);
+    count("runs with an injected full disk", source.roughness > 0 && trouble.fullDisk > 0);
     return { run, said: "" };
   }
 
   async process() {
     const { random, source, clock } = this;
-    const trouble = source.roughness ? source.world.pick(["kill", "kill", "kill", "full disk"] as const) : undefined;
-    const result = await runProcess(this.sandbox, this.api, source, { trouble, random, ahead: clock.ahead });
+    const trouble = source.roughness ? source.world.pick(["kill", "kill", "full disk"] as const) : undefined;
+    const start = () => runProcess(this.sandbox, this.api, source, { trouble, random, ahead: clock.ahead });
+    // SQLite changes its files when the last connection goes, which must not happen while they are being copied.
+    const result = await (trouble === "full disk" ? this.withHome(start) : start());
+    assert.doesNotMatch(result.said, /This was not expected/);
     count("processes");
     count("processes killed with SIGKILL", result.wasKilled);
-    count(`processes stopped by ${CAN_MOUNT ? "ENOSPC" : "a file size limit"}`, trouble === "full disk" && !result.run);
-    return result;
+    count(`processes that met ${CAN_MOUNT ? "ENOSPC" : "a file size limit"}`, FULL_DISK.test(result.said));
+    const isInterrupted = async () => (await this.withHome(runsOf)).some(({ endedAt }) => !endedAt);
+    if (!result.wasKilled || random() < 0.7 || !(await isInterrupted())) return result;
+    count("killed runs that a server took over");
+    return { said: result.said + (await serveUntil(this.sandbox, clock.ahead, async () => !(await isInterrupted()))) };
+  }
+
+  /** Counts what upkeep has done since the last look. */
+  async countUpkeep(platform) {
+    const snapshots = (await describeTable(platform, TABLE))?.snapshots ?? [];
+    const files = (await platform.objects.list("default/tables/")).map(({ key }) => key);
+    const [before, now] = [this.seen, new Set([...snapshots.map(({ id }) => id), ...files])];
+    const gone = [...before].filter((each) => !now.has(each));
+    count("compactions", snapshots.filter(({ id, operation }) => operation === "replace" && !before.has(id)).length);
+    count("snapshots expired", gone.filter((each) => !each.includes("/")).length);
+    count("files swept", gone.filter((each) => each.includes("/")).length);
+    this.seen = now;
   }
 
   /** Makes one run, and has it judged. */
   async run() {
     const { oracle, sandbox, source } = this;
     oracle.begin();
-    const { run, said } = await (inProcesses(this.seed) ? this.process() : this.withHome((platform) => this.storm(platform)));
-    count(`runs ${run?.status ?? "without an end"}`);
+    const earlier = new Set((await this.withHome(runsOf)).map(({ id }) => id));
+    let { run, said } = await (inProcesses(this.seed) ? this.process() : this.withHome((platform) => this.storm(platform)));
     await this.withHome(async (platform) => {
-      const { runs } = await listRuns(platform, "default", { limit: 100 });
+      const runs = await runsOf(platform);
+      run ??= runs.find(({ id }) => !earlier.has(id));
+      await this.countUpkeep(platform);
       const logs = await Promise.all(runs.slice(0, 2).map(({ id }) => readLog(platform, "default", id, { limit: 10_000 })));
       await oracle.check({
         run,
@@ -107,6 +138,9 @@ class History {
         letters: async () => (await listLetters(platform, { project: "default", connections: ["acme"], limit: 1000 })).letters,
       });
     });
+    count(`runs: ${run?.status ?? "never recorded"}`);
+    count("runs that went on from another", run?.resumes !== undefined);
+    for (const { message } of run?.errors ?? []) assert.match(message, CAUSES, "a run failed for a cause that it was not given");
     assert.deepEqual(sandbox.filesHolding(MARKER), [], "a secret is in a file of the home");
     // A single-use token can be lost on its way here. The run must then say so, and a new one must be all that it takes.
     const isLockedOut = JSON.stringify(run?.errors ?? []).includes("invalid_grant");

@@ -7,7 +7,7 @@ import type { RoughSource } from "./source.ts";
 import type { Row } from "./world.ts";
 
 export interface Evidence {
-  /** Left out when its process was killed, or could not record it. */
+  /** Left out when it was never recorded. */
   run?: Run;
   /** Every run of the connection so far. */
   runs: Run[];

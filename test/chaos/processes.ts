@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Sandbox } from "../support/sandbox.ts";
+import { eventually, type Sandbox } from "../support/sandbox.ts";
 import type { RoughSource } from "./source.ts";
 
 export type Trouble = "kill" | "full disk";
@@ -24,7 +24,7 @@ const ON_A_SMALL_DISK = `
   find "$kept" -mindepth 1 -delete && cp -a "$home/." "$kept" && exit $code || exit 99`;
 
 function fullDisk({ home }: Sandbox, random: () => number): string[] {
-  const room = Math.ceil(random() ** 2 * 2500);
+  const room = Math.ceil(random() * 1500);
   if (!CAN_MOUNT) return ["sh", "-c", `ulimit -f ${2 * room} && exec "$@"`, "sh"];
   for (const folder of [home, `${home}.kept`]) mkdirSync(folder, { recursive: true });
   return [...PRIVATELY, "sh", "-c", `ROOM=${room}${ON_A_SMALL_DISK}`, "sh"];
@@ -39,6 +39,10 @@ function moment({ world }: RoughSource, random: () => number) {
     ["#catalog#", 4],
   ] as const);
   return { from, writes: 1 + Math.floor(random() * span), delayMs: world.pick([0, 0, Math.floor(random() * 40)]) };
+}
+
+function doomed(doom: object) {
+  return { CHAOS_DOOM: JSON.stringify(doom), NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "doom.cjs"))}` };
 }
 
 interface Conditions {
@@ -57,16 +61,19 @@ export async function runProcess(sandbox: Sandbox, api, source: RoughSource, { t
     sandbox.file("params.json", source.parameters),
   ];
   const kill = trouble === "kill" ? moment(source, random) : undefined;
-  const env = {
-    CHAOS_DOOM: JSON.stringify({ ahead, kill }),
-    NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "doom.cjs"))}`,
-  };
   const through = trouble === "full disk" ? fullDisk(sandbox, random) : [];
-  const running = sandbox.spawn(["run", ...files, "--verbose", "-o", "json"], { env, through });
+  const running = sandbox.spawn(["run", ...files, "--verbose", "-o", "json"], { env: doomed({ ahead, kill }), through });
   const { code, stdout, text } = await running;
   assert.ok(!running.child.killed, `the run hangs:\n${text}`);
   assert.ok(code === 0 || code === 1 || (kill && running.child.signalCode === "SIGKILL"), `it ended with ${code}:\n${text}`);
   const run = stdout.trimEnd().endsWith("}") ? JSON.parse(stdout) : undefined;
   if (code !== null) assert.equal(code === 0, run?.status === "Completed", `exit code ${code}:\n${text}`);
   return { run: run?.id ? run : undefined, said: text, wasKilled: code === null };
+}
+
+/** Has `penstock serve` take over what was killed, until `isDone`. Gives its output. */
+export async function serveUntil(sandbox: Sandbox, ahead: number, isDone: () => Promise<boolean>): Promise<string> {
+  const server = sandbox.spawn(["serve", "--port", "0"], { env: doomed({ ahead }) });
+  await eventually(isDone).finally(() => server.kill());
+  return (await server).text;
 }
