@@ -7,7 +7,7 @@ import { mayReadData, requireData } from "./permissions.ts";
 
 type Wanted = LetterFilter & { readonly connection?: string };
 
-const LETTERS_PER_READ = 10_000;
+const CONNECTIONS_PER_READ = 1000;
 
 async function namesFor(platform: Platform, by: Principal, connection: string | undefined): Promise<Lists<never>["names"]> {
   if (connection === undefined) return (request) => connectionsWithLetters(platform, by.project, request);
@@ -42,10 +42,11 @@ export async function pageOfLetters(
   return pageAcross({ names: await namesFor(platform, by, connection), read }, page);
 }
 
-export async function* eachLetter(platform: Platform, by: Principal, wanted: Wanted): AsyncGenerator<DeadLetter> {
+/** The connections whose dead letters the caller may read: the one that is named, or all. */
+export async function* eachLetterConnection(platform: Platform, by: Principal, connection?: string): AsyncGenerator<string> {
   let after: string | undefined;
   do {
-    const page = await pageOfLetters(platform, by, wanted, { limit: LETTERS_PER_READ, after });
+    const page = await letterConnections(platform, by, connection, { limit: CONNECTIONS_PER_READ, after });
     yield* page.items;
     after = page.next;
   } while (after !== undefined);

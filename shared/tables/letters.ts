@@ -3,7 +3,7 @@ import { mapParallel } from "../core/parallel.ts";
 import { deletePrefix } from "../core/stored.ts";
 import type { Platform } from "../ports/platform.ts";
 import { lettersHome, lettersKey } from "./letters/home.ts";
-import type { Place } from "./letters/read.ts";
+import type { Letter, Place } from "./letters/read.ts";
 import type { DeadLetter, LetterFilter, LetterGroup } from "./letters/types.ts";
 import { readTable, type Table, totalOf } from "./table.ts";
 import { withTools } from "./tools.ts";
@@ -39,13 +39,41 @@ export async function listLetters(
     if (!table) continue;
     const { readLetters } = await import("./letters/read.ts");
     const page = { filter, limit: limit + 1 - found.length, after: connection === start?.connection ? start.place : undefined };
-    for (const { letter, place } of await withTools(platform, (tools) => readLetters(tools, table, page))) {
-      found.push({ letter: { ...letter, connection }, place });
-    }
+    const read = await withTools(platform, async (tools) => {
+      const batches = [];
+      for await (const batch of readLetters(tools, table, page)) batches.push(batch);
+      return batches.flat();
+    });
+    for (const { letter, place } of read) found.push({ letter: { ...letter, connection }, place });
   }
   const last = found.length > limit ? found[limit - 1] : undefined;
   const letters = found.slice(0, limit).map(({ letter }) => letter);
   return last ? { letters, next: [last.letter.connection, ...last.place].join("~") } : { letters };
+}
+
+type OfConnection = LetterFilter & { readonly project: string; readonly connection: string };
+
+/** Gives `work` all the letters in one pass, in any order. If that runs out of memory, `work` is called again, from the start. */
+export async function withLetters<T>(
+  platform: Platform,
+  { project, connection, ...filter }: OfConnection,
+  work: (batches: AsyncIterable<readonly { letter: Letter; place: Place }[]> | []) => Promise<T>,
+): Promise<T> {
+  const table = await tableWithLetters(platform, project, connection);
+  if (!table) return work([]);
+  const { readLetters } = await import("./letters/read.ts");
+  return withTools(platform, (tools) => work(readLetters(tools, table, { filter })));
+}
+
+/** For each node that has any. */
+export async function letterIds(
+  platform: Platform,
+  { project, connection, ...filter }: OfConnection,
+): Promise<[node: string, ids: string[]][]> {
+  const table = await tableWithLetters(platform, project, connection);
+  if (!table) return [];
+  const { readIds } = await import("./letters/read.ts");
+  return withTools(platform, (tools) => readIds(tools, table, filter));
 }
 
 /** Grouped by connection, node, reason and field. */

@@ -74,7 +74,12 @@ export class Session {
 
   /** No other statement may run until the last batch is read. */
   async *batches(sql: string): AsyncIterable<Json[][]> {
-    yield* (await this.#connection.stream(sql)).yieldConvertedRows(toJson);
+    for await (const chunk of await this.#connection.stream(sql)) {
+      const rows = chunk.convertRows(toJson);
+      // The collector does not know of a chunk's memory, and would free it late.
+      chunk.reset();
+      yield rows;
+    }
   }
 }
 

@@ -9,16 +9,18 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
+/** A lone surrogate becomes U+FFFD, as it does in a landed row. JSON spells only those as escapes. */
+function jsonOf(value: unknown): string {
+  return quote(JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length === 2 ? found : "\ufffd")));
+}
+
 /** A subquery of these rows, whose columns have these SQL types. DuckDB parses JSON a hundred times faster than `VALUES`. */
 export function tableOf(rows: readonly object[], types: Readonly<Record<string, string>>): string {
-  // A lone surrogate becomes U+FFFD, as it does in a landed row.
-  const json = JSON.stringify(rows, (_, value: unknown) => (typeof value === "string" ? Buffer.from(value).toString() : value));
-  return `(SELECT unnest(from_json(${quote(json)}, ${quote(JSON.stringify([types]))}), recursive := true))`;
+  return `(SELECT unnest(from_json(${jsonOf(rows)}, ${quote(JSON.stringify([types]))}), recursive := true))`;
 }
 
 export function isAmong(expression: string, texts: readonly string[]): string {
-  const rows = texts.map((text) => ({ text }));
-  return `${expression} IN ${tableOf(rows, { text: "VARCHAR" })}`;
+  return `${expression} IN (SELECT unnest(from_json(${jsonOf(texts)}, '["VARCHAR"]')))`;
 }
 
 /** A field's name inside Penstock's own SQL, where it can clash with nothing. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { eachLetter, letterConnections, pageOfLetters } from "../../connections/letters.ts";
+import { eachLetterConnection, letterConnections, pageOfLetters } from "../../connections/letters.ts";
 import { connectionFor, requireData } from "../../connections/permissions.ts";
 import { pin } from "../../connections/pin.ts";
 import { runnable } from "../../connections/taps.ts";
@@ -8,7 +8,7 @@ import { PenstockError } from "../../core/errors.ts";
 import type { Page } from "../../core/page.ts";
 import { startRun } from "../../runs/start.ts";
 import type { Run } from "../../runs/types.ts";
-import { countLetters, type DeadLetter, discardLetters, type LetterGroup } from "../../tables/letters.ts";
+import { countLetters, type DeadLetter, discardLetters, type LetterGroup, letterIds, listLetters } from "../../tables/letters.ts";
 import { connectionName, paging, word } from "../inputs.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { type Call, operation } from "../operation.ts";
@@ -52,18 +52,16 @@ function notFound(id: string): PenstockError {
 
 /** The chosen letters' ids, by connection and node. Every id that was given must be found. */
 async function chosen(
-  { platform, principal }: Call,
+  { platform, principal, project }: Call,
   input: z.output<typeof choice>,
 ): Promise<Map<string, Record<string, string[]>>> {
   if (!input.ids && !input.connection) throw new InvalidError([problem("ids", "give ids, or a connection")]);
   const missing = new Set(input.ids);
   const found = new Map<string, Record<string, string[]>>();
-  for await (const { id, connection, node } of eachLetter(platform, principal, input)) {
-    const nodes: Record<string, string[]> = found.get(connection) ?? Object.create(null);
-    found.set(connection, nodes);
-    nodes[node] ??= [];
-    nodes[node].push(id);
-    missing.delete(id);
+  for await (const connection of eachLetterConnection(platform, principal, input.connection)) {
+    const nodes = await letterIds(platform, { ...input, project, connection });
+    if (nodes.length > 0) found.set(connection, Object.fromEntries(nodes));
+    for (const [, ids] of nodes) for (const id of ids) missing.delete(id);
   }
   const [absent] = missing;
   if (absent !== undefined) throw notFound(absent);
@@ -81,8 +79,11 @@ export const getDeadLetter = operation({
   summary: "One open dead letter.",
   input: () => z.strictObject({ id: word(), connection: connectionName().optional() }),
   output: letter,
-  async handle({ platform, principal }, { id, connection }) {
-    for await (const found of eachLetter(platform, principal, { connection, ids: [id] })) return found;
+  async handle({ platform, principal, project }, { id, connection }) {
+    for await (const name of eachLetterConnection(platform, principal, connection)) {
+      const [found] = (await listLetters(platform, { project, connections: [name], ids: [id], limit: 1 })).letters;
+      if (found) return found;
+    }
     throw notFound(id);
   },
 });

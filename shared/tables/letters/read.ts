@@ -32,26 +32,53 @@ export function conditionOf({ ids, node, reason, field, run }: LetterFilter): st
 
 const withoutNulls = <T>(row: object): T => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as T;
 
-export async function readLetters(
+export type Letter = Omit<DeadLetter, "connection">;
+
+/** A letter's texts, by the names that it has for them. */
+const TEXTS = {
+  id: "id",
+  runId: RUN_ID,
+  node: "node",
+  account: "account",
+  reason: "reason",
+  field: "field",
+  message: "message",
+  window: "window",
+  partition: "partition",
+};
+
+/** A batch at a time. With a `limit` they are the first of the list, and without one they come in any order. */
+export async function* readLetters(
   tools: Tools,
   table: Table,
-  { filter, limit, after }: { filter: LetterFilter; limit: number; after?: Place },
-): Promise<{ letter: Omit<DeadLetter, "connection">; place: Place }[]> {
+  { filter, limit, after }: { filter: LetterFilter; limit?: number; after?: Place },
+): AsyncGenerator<{ letter: Letter; place: Place }[]> {
   const letters = await scan(new Stored(tools, await openTable(table)));
-  const rows = await tools.session.rows<{ age: number; nth: number; id: string; record: string | null; scope: string | null }>(`
-    SELECT epoch_us(${LOADED_AT}) AS age, nth, id, ${RUN_ID} AS "runId", node, account, reason, field, message, record, applied, scope,
-      "window", "partition"
+  const names = Object.keys(TEXTS);
+  const select = `
+    SELECT epoch_us(${LOADED_AT}) AS age, nth, record, applied, scope, ${Object.values(TEXTS).map(identifier)}
     FROM ${letters} WHERE ${conditionOf(filter)} ${after ? `AND (age, nth, id) > (${after[0]}, ${after[1]}, ${quote(after[2])})` : ""}
-    ORDER BY age, nth, id LIMIT ${limit}`);
-  return rows.map(({ age, nth, ...row }) => ({
-    place: [age, nth, row.id],
-    letter: {
-      ...withoutNulls<DeadLetter>(row),
-      record: parseJson(row.record ?? "null"),
-      scope: parseJson(row.scope ?? "{}"),
-      fetchedAt: new Date(age / 1000).toISOString(),
-    },
-  }));
+    ${limit === undefined ? "" : `ORDER BY age, nth, id LIMIT ${limit}`}`;
+  for await (const rows of tools.session.batches(select)) {
+    yield rows.map(([age, nth, record, applied, scope, ...texts]) => {
+      const letter: Record<string, unknown> = {};
+      for (const [at, name] of names.entries()) if (texts[at] !== null) letter[name] = texts[at];
+      letter.record = parseJson(String(record));
+      letter.applied = applied;
+      letter.scope = parseJson(String(scope ?? "{}"));
+      letter.fetchedAt = new Date(Number(age) / 1000).toISOString();
+      return { letter: letter as Letter, place: [Number(age), Number(nth), String(letter.id)] };
+    });
+  }
+}
+
+/** The ids of the letters that meet a filter, by node. */
+export async function readIds(tools: Tools, table: Table, filter: LetterFilter): Promise<[node: string, ids: string[]][]> {
+  const letters = await scan(new Stored(tools, await openTable(table)), FILTERED);
+  const rows = await tools.session.rows<{ node: string; ids: string[] }>(
+    `SELECT node, list(id ORDER BY id) AS ids FROM ${letters} WHERE ${conditionOf(filter)} GROUP BY node ORDER BY node`,
+  );
+  return rows.map(({ node, ids }) => [node, ids]);
 }
 
 export async function readCounts(tools: Tools, table: Table, filter: LetterFilter): Promise<Omit<LetterGroup, "connection">[]> {
