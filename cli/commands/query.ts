@@ -1,15 +1,15 @@
 import type { Command } from "commander";
+import { RowSpool } from "../../shared/core/row-spool.ts";
 import { examples } from "../define.ts";
 import { readText } from "../input/files.ts";
-import { print } from "../output/print.ts";
+import { printRows } from "../output/print.ts";
 import { type Session, withSession } from "../session.ts";
 
 async function query({ client, format }: Session, sql: string): Promise<void> {
-  const { columns, rows } = await client.call("query", { sql: sql === "-" ? await readText("-") : sql });
+  const spool = new RowSpool();
+  const { columns, rows } = await client.call("query", { sql: sql === "-" ? await readText("-") : sql }, { spool });
   const headers = columns.map(({ name }) => name);
-  const needsObjects = format === "json" || format === "yaml";
-  const objects = needsObjects && rows.map((row) => Object.fromEntries(headers.map((name, column) => [name, row[column]])));
-  await print(format, objects, { headers, rows });
+  await printRows(format, headers, () => (rows.length > 0 ? [rows] : spool.batches())).finally(spool.body.dispose);
 }
 
 export function define(command: Command): void {

@@ -19,17 +19,38 @@ function isNumberOrEmpty(value: unknown): boolean {
   return value === null || value === undefined || typeof value === "number" || value instanceof ExactNumber;
 }
 
+/** Aligns the rows that it has measured, and their headers. */
+export class Aligner {
+  readonly #columns: { width: number; hasNumber: boolean; hasOther: boolean }[];
+
+  constructor(headers: readonly string[]) {
+    this.#columns = headers.map((header) => ({ width: widthOf(oneLine(header)), hasNumber: false, hasOther: false }));
+  }
+
+  measure(rows: Grid["rows"]): void {
+    for (const [index, column] of this.#columns.entries()) {
+      for (const row of rows) {
+        const text = cellText(row[index]);
+        column.width = Math.max(column.width, widthOf(oneLine(text)));
+        if (!isNumberOrEmpty(row[index])) column.hasOther = true;
+        else if (text !== "") column.hasNumber = true;
+      }
+    }
+  }
+
+  line(row: readonly unknown[], right?: (column: number) => boolean): string {
+    const cells = this.#columns.map(({ width, hasNumber, hasOther }, index) => {
+      const text = oneLine(cellText(row[index]));
+      const gap = " ".repeat(Math.max(0, Math.min(width, WIDEST_COLUMN) - widthOf(text)));
+      return (right?.(index) ?? (hasNumber && !hasOther)) ? gap + text : text + gap;
+    });
+    return cells.join("  ").trimEnd();
+  }
+}
+
 /** Aligned lines, the header first. `right` says which columns to align right; those of numbers, by default. */
 export function tableLines({ headers, rows }: Grid, right?: (column: number) => boolean): string[] {
-  const texts = [headers, ...rows].map((row) => row.map((value) => oneLine(cellText(value))));
-  const widest = (column: number): number => texts.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0);
-  const holdsNumbers = (column: number): boolean =>
-    rows.every((row) => isNumberOrEmpty(row[column])) && rows.some((row) => cellText(row[column]) !== "");
-  const widths = headers.map((_, column) => Math.min(widest(column), WIDEST_COLUMN));
-  const toRight = headers.map((_, column) => (right ?? holdsNumbers)(column));
-  const pad = (text: string, column: number): string => {
-    const gap = " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(text)));
-    return toRight[column] ? gap + text : text + gap;
-  };
-  return texts.map((row) => row.map(pad).join("  ").trimEnd());
+  const aligner = new Aligner(headers);
+  aligner.measure(rows);
+  return [headers, ...rows].map((row) => aligner.line(row, right));
 }

@@ -1,6 +1,6 @@
-import { csvLines } from "../../shared/core/csv.ts";
+import { csvLine } from "../../shared/core/csv.ts";
 import { ExactNumber, stringifyJson } from "../../shared/core/exact.ts";
-import { type Columns, type Grid, gridOf, tableLines } from "./grid.ts";
+import { Aligner, type Columns, type Grid, gridOf, tableLines } from "./grid.ts";
 import { out, paint, say } from "./streams.ts";
 import { plain, unicodeEscape } from "./text.ts";
 
@@ -30,14 +30,46 @@ export function printTable(grid: Grid): void {
   out([paint("bold", header, process.stdout), ...rows].join("\n"));
 }
 
+/** Rows, in batches that can be gone through more than once. */
+type Batches = () => AsyncIterable<Grid["rows"]> | Iterable<Grid["rows"]>;
+
+async function* tableParts(headers: readonly string[], batches: Batches): AsyncGenerator<string> {
+  const aligner = new Aligner(headers);
+  for await (const rows of batches()) aligner.measure(rows);
+  yield paint("bold", aligner.line(headers), process.stdout);
+  for await (const rows of batches()) if (rows.length > 0) yield rows.map((row) => aligner.line(row)).join("\n");
+}
+
+async function* csvParts(headers: readonly string[], batches: Batches): AsyncGenerator<string> {
+  const shown = (text: string): string => (process.stdout.isTTY ? plain(text) : text);
+  yield shown(csvLine(headers));
+  for await (const rows of batches()) if (rows.length > 0) yield shown(rows.map(csvLine).join("\n"));
+}
+
+/** JSON or YAML of one array, which has an object for each row. */
+async function* objectParts(format: Format, headers: readonly string[], batches: Batches): AsyncGenerator<string> {
+  let held: string | undefined;
+  for await (const rows of batches()) {
+    if (rows.length === 0) continue;
+    const objects = rows.map((row) => Object.fromEntries(headers.map((name, column) => [name, row[column]])));
+    if (held !== undefined) yield format === "json" ? `${held},` : held;
+    held = format === "json" ? jsonText(objects, 2).slice(held === undefined ? 0 : 2, -2) : await yamlText(objects);
+  }
+  yield held === undefined ? "[]" : format === "json" ? `${held}\n]` : held;
+}
+
+/** Prints any number of rows, no faster than they are read. */
+export async function printRows(format: Format | undefined, headers: readonly string[], batches: Batches): Promise<void> {
+  const isGrid = format !== "json" && format !== "yaml";
+  const parts = isGrid ? (format === "csv" ? csvParts : tableParts)(headers, batches) : objectParts(format, headers, batches);
+  for await (const part of parts) await new Promise<unknown>((written) => out(part, written));
+}
+
 /** Prints `data` as JSON or YAML, or its grid as a table or CSV. */
 export async function print(format: Format | undefined, data: unknown, grid: Grid): Promise<void> {
   if (format === "json") out(jsonText(data, 2));
   else if (format === "yaml") out(await yamlText(data));
-  else if (format === "csv") {
-    const text = csvLines(grid).join("\n");
-    out(process.stdout.isTTY ? plain(text) : text);
-  } else printTable(grid);
+  else await printRows(format, grid.headers, () => [grid.rows]);
 }
 
 export function printList<T>(format: Format | undefined, items: readonly T[], columns: Columns<T>): Promise<void> {

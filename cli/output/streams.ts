@@ -8,8 +8,8 @@ export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream =
 }
 
 /** Writes a line of data. */
-export function out(text: string): void {
-  process.stdout.write(`${text}\n`);
+export function out(text: string, onWritten?: (error?: Error | null) => void): void {
+  process.stdout.write(`${text}\n`, onWritten);
 }
 
 /** Writes a line for the person at the terminal. */

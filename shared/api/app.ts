@@ -1,8 +1,10 @@
 import { type Context, Hono } from "hono";
 import type * as z from "zod";
 import { InvalidError, problem } from "../connectors/invalid.ts";
+import type { Body } from "../core/body.ts";
 import { PenstockError } from "../core/errors.ts";
 import { isRecord, parseJson, stringifyJson } from "../core/exact.ts";
+import { RowSpool } from "../core/row-spool.ts";
 import type { Engine } from "../runs/types.ts";
 import { type Authentication, authenticate } from "./authenticate.ts";
 import { bodyOfError, type ErrorBody, STATUSES } from "./errors.ts";
@@ -22,7 +24,7 @@ export interface AppOptions extends Authentication {
   readonly onFault?: (error: Error) => void;
 }
 
-function respond(json: string, status = 200): Response {
+function respond(json: string | ReadableStream<Uint8Array>, status = 200): Response {
   const headers = {
     "content-type": "application/json",
     "cache-control": "no-store",
@@ -75,6 +77,26 @@ async function readQuery(context: Context, name: OperationName): Promise<Record<
   return Object.fromEntries(Object.entries(context.req.query()).map(([key, text]) => [key, fromText(text, shape[key])]));
 }
 
+/** A query's answer ends in its empty array of rows. The body is disposed of when it is sent, or the caller has gone. */
+function withRows(json: string, body: Body): ReadableStream<Uint8Array> {
+  const inside = json.lastIndexOf("]");
+  async function* parts(): AsyncGenerator<Buffer> {
+    yield Buffer.from(json.slice(0, inside));
+    yield* body.stream();
+    yield Buffer.from(json.slice(inside));
+  }
+  const bytes = parts();
+  return new ReadableStream({
+    async pull(stream) {
+      const { value } = await bytes.next();
+      if (value) return stream.enqueue(value);
+      await body.dispose();
+      stream.close();
+    },
+    cancel: () => bytes.return(undefined).then(body.dispose),
+  });
+}
+
 async function answer(
   engine: Engine,
   options: AppOptions,
@@ -91,8 +113,19 @@ async function answer(
   }
   const given = hasBody(ROUTES[name]) ? await readBody(request) : await readQuery(context, name);
   const input = { ...given, ...context.req.param() };
-  const json = stringifyJson(await invoke(engine, principal, name, input, { signal: request.signal, timeoutMs }));
-  if (maxAnswerBytes === undefined || Buffer.byteLength(json) <= maxAnswerBytes) return respond(json);
+  const spool = new RowSpool();
+  const output = await invoke(engine, principal, name, input, { signal: request.signal, timeoutMs, spool }).catch(
+    async (error) => {
+      await spool.body.dispose();
+      throw error;
+    },
+  );
+  const [json, { body }] = [stringifyJson(output), spool];
+  if (maxAnswerBytes === undefined || Buffer.byteLength(json) + body.bytes <= maxAnswerBytes) {
+    if (request.signal.aborted) await body.dispose();
+    return respond(body.bytes > 0 && !request.signal.aborted ? withRows(json, body) : json);
+  }
+  await body.dispose();
   throw new PenstockError(
     "resource_exhausted",
     `The answer is over this server's limit of ${maxAnswerBytes} bytes. Ask for less.`,

@@ -79,7 +79,12 @@ export async function invoke(
   principal: Principal,
   name: OperationName,
   given: unknown,
-  { signal = new AbortController().signal, timeoutMs, lender }: Partial<Pick<Call, "signal" | "timeoutMs" | "lender">> = {},
+  {
+    signal = new AbortController().signal,
+    timeoutMs,
+    lender,
+    spool,
+  }: Partial<Pick<Call, "signal" | "timeoutMs" | "lender" | "spool">> = {},
 ): Promise<unknown> {
   requireRole(principal, ROUTES[name].role, `The operation ${name}`);
   const { operation, input: schema } = await loadOperation(name);
@@ -87,7 +92,7 @@ export async function invoke(
   const { platform } = engine;
   const audit = (change: string): Promise<void> => recordChange(platform.store, principal, name, change);
   const work = (signal: AbortSignal): Promise<unknown> =>
-    operation.handle({ engine, platform, principal, project: principal.project, signal, timeoutMs, lender, audit }, input);
+    operation.handle({ engine, platform, principal, project: principal.project, signal, timeoutMs, lender, spool, audit }, input);
   const deadlineMs = operation.deadlineMs ?? timeoutMs;
   return deadlineMs ? within(deadlineMs, signal, work) : work(signal);
 }

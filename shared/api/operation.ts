@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Principal } from "../access/principal.ts";
 import type { Lender } from "../builder/lender.ts";
+import type { RowSpool } from "../core/row-spool.ts";
 import type { Platform } from "../ports/platform.ts";
 import type { Engine } from "../runs/types.ts";
 
@@ -14,6 +15,8 @@ export interface Call {
   /** How long the server lets any call take. */
   readonly timeoutMs?: number;
   readonly lender?: Lender;
+  /** Takes a query's rows, in place of its answer. */
+  readonly spool?: RowSpool;
   /** Puts a change in the audit log. */
   audit(change: string): Promise<void>;
 }

@@ -20,7 +20,11 @@ function csvCell(value: unknown): string {
   return value === "" || /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
+/** Readers skip a blank line, so a lone null is quoted. */
+export function csvLine(row: readonly unknown[]): string {
+  return row.map(csvCell).join(",") || '""';
+}
+
 export function csvLines({ headers, rows }: Grid): string[] {
-  // Readers skip a blank line, so a lone null is quoted.
-  return [headers, ...rows].map((row) => row.map(csvCell).join(",") || '""');
+  return [headers, ...rows].map(csvLine);
 }

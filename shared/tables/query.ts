@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import type { DuckDBConnection } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBResult } from "@duckdb/node-api";
 import { messageOf, PenstockError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import type { RowSpool } from "../core/row-spool.ts";
 import type { Platform } from "../ports/platform.ts";
 import { Copies } from "./copies.ts";
 import { tableHome } from "./home.ts";
@@ -31,6 +32,8 @@ export interface QueryRequest {
   connections?(): Promise<readonly string[]>;
   /** Hears the name of each table that the query reads. */
   onTable?(name: string): void;
+  /** Takes the rows, in place of the answer. */
+  readonly spool?: RowSpool;
   readonly maxRows?: number;
   readonly timeoutMs?: number;
 }
@@ -102,17 +105,38 @@ async function prepare(platform: Platform, request: QueryRequest, session: Sessi
   return sql;
 }
 
-async function answer(connection: DuckDBConnection, sql: string, maxRows: number): Promise<QueryResult> {
-  const result = await connection.stream(sql);
-  const rows: Json[][] = [];
+function tooLarge(limit = `${MAX_ANSWER_BYTES / 2 ** 20} MB`): PenstockError {
+  return new PenstockError("resource_exhausted", `The answer has more than ${limit}. Add a LIMIT, a filter or an aggregate.`);
+}
+
+/** The JSON of each row, a batch at a time. */
+async function* rowTexts(result: DuckDBResult, maxRows: number): AsyncGenerator<string[]> {
+  let count = 0;
   let bytes = 0;
-  for await (const batch of result.yieldConvertedRows(toJson)) {
-    rows.push(...batch);
-    bytes += JSON.stringify(batch).length;
-    if (rows.length <= maxRows && bytes <= MAX_ANSWER_BYTES) continue;
-    const limit = rows.length > maxRows ? `${maxRows} rows` : `${MAX_ANSWER_BYTES / 2 ** 20} MB`;
-    throw new PenstockError("resource_exhausted", `The answer has more than ${limit}. Add a LIMIT, a filter or an aggregate.`);
+  for await (const chunk of result) {
+    const { rowCount, columnCount } = chunk;
+    count += rowCount;
+    if (count > maxRows) throw tooLarge(`${maxRows} rows`);
+    const vectors = Array.from({ length: columnCount }, (_, column) => chunk.getColumnVector(column));
+    const texts: string[] = [];
+    for (let at = 0; at < rowCount; at++) {
+      const text = JSON.stringify(vectors.map((vector) => toJson(vector.getItem(at), vector.type, toJson)));
+      bytes += text.length + 1;
+      if (bytes > MAX_ANSWER_BYTES) throw tooLarge();
+      texts.push(text);
+    }
+    chunk.reset();
+    yield texts;
   }
+}
+
+async function answer(connection: DuckDBConnection, sql: string, request: QueryRequest, scratch: string): Promise<QueryResult> {
+  const { spool, maxRows = MAX_ROWS } = request;
+  const result = await connection.stream(sql);
+  const batches = rowTexts(result, Math.min(maxRows, MAX_ROWS));
+  const rows: Json[][] = [];
+  if (spool) await spool.fill(batches, scratch);
+  else for await (const texts of batches) for (const text of texts) rows.push(JSON.parse(text));
   const types = result.columnTypes();
   return { columns: result.deduplicatedColumnNames().map((name, index) => ({ name, type: String(types[index]) })), rows };
 }
@@ -122,6 +146,7 @@ function explain(error: unknown): Error {
   const damage = damageIn(error);
   if (damage) return damage;
   const message = messageOf(error);
+  if (/^(Invalid string length|Cannot create a string longer)/.test(message)) return tooLarge();
   const unknownTable = /^Catalog Error: Table with name (.+?) does not exist/.exec(message);
   if (unknownTable) return new NeedsTableList(`There is no table ${unknownTable[1]}: tables are named <connection>.<table>.`);
   if (message.startsWith("Permission Error"))
@@ -137,9 +162,9 @@ async function answerInTime(
   connection: DuckDBConnection,
   sql: string,
   request: QueryRequest,
-  startedAt: number,
+  { startedAt, scratch }: { startedAt: number; scratch: string },
 ): Promise<QueryResult> {
-  const { maxRows = MAX_ROWS, timeoutMs = TIMEOUT_MS } = request;
+  const { timeoutMs = TIMEOUT_MS } = request;
   let isLate = false;
   // An interrupt that comes between two calls into DuckDB is lost, so it is repeated.
   const watch = setInterval(() => {
@@ -147,7 +172,7 @@ async function answerInTime(
     if (isLate) connection.interrupt();
   }, 50);
   try {
-    const result = await answer(connection, sql, Math.min(maxRows, MAX_ROWS));
+    const result = await answer(connection, sql, request, scratch);
     if (!isLate) return result;
   } catch (error) {
     if (!isLate) throw explain(error);
@@ -167,7 +192,10 @@ export async function runQuery(platform: Platform, request: QueryRequest): Promi
   try {
     return await inSession(database, platform.scratch, async (session, connection) => {
       await session.run(`SET temp_directory = ${quote(join(session.folder, "spill"))}`);
-      return answerInTime(connection, await prepare(platform, request, session), request, startedAt);
+      return answerInTime(connection, await prepare(platform, request, session), request, {
+        startedAt,
+        scratch: platform.scratch,
+      });
     });
   } catch (error) {
     throw error instanceof NeedsTableList ? await notFound(platform, request, error.message) : error;

@@ -36,7 +36,7 @@ export const query = operation({
   summary: "One SELECT over tables named `CONNECTION.TABLE`. Too many rows is an error: an answer is never cut short.",
   input: () => z.strictObject({ sql: z.string().min(1), maxRows: z.int().min(1).optional() }),
   output: () => z.object(queryResult()),
-  async handle({ platform, principal, project, timeoutMs }, { sql, maxRows }) {
+  async handle({ platform, principal, project, timeoutMs, spool }, { sql, maxRows }) {
     const { runQuery } = await import("../../tables/query.ts");
     const { store } = platform;
     async function mayRead(connection: string): Promise<boolean> {
@@ -49,7 +49,7 @@ export const query = operation({
       const readable = await Promise.all(names.map((name) => mayReadData(store, principal, name)));
       return names.filter((_, index) => readable[index]);
     }
-    return runQuery(platform, { project, sql, mayRead, connections, maxRows, timeoutMs });
+    return runQuery(platform, { project, sql, mayRead, connections, maxRows, timeoutMs, spool });
   },
 });
 
