@@ -13,6 +13,11 @@ import { tuningOf } from "./tuning.ts";
 import type { Engine, Invocation } from "./types.ts";
 import { Watch } from "./watch.ts";
 
+const WORKER_DIED = "its worker was killed or ran out of time or memory";
+const LOADER_DIED =
+  "its loader was killed or ran out of time or memory. The table is as it was, and the next run reads these rows again. " +
+  "If they are too many for one load, narrow the run's dates or accounts.";
+
 /** The attempts under way in this process. A claim of this process that is not among them was left behind by a fault. */
 const underWay = new Set<string>();
 
@@ -54,7 +59,7 @@ export class Attempt {
 
   /** Why the task should be failed and not tried again, if so. */
   get exhausted(): string | undefined {
-    const { tries, lastError = "its worker was killed or ran out of time or memory" } = this.marker;
+    const { tries, lastError = this.task.kind === "load" ? LOADER_DIED : WORKER_DIED } = this.marker;
     return tries >= tuningOf(this.engine).attempts ? `The task was tried ${tries} times, and gave up: ${lastError}` : undefined;
   }
 

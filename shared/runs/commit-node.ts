@@ -40,8 +40,10 @@ export interface NodeLoad {
 export interface Committer {
   /** Left out when the source cannot be opened. */
   readonly session?: Session;
-  /** Why nothing more is to be loaded. */
+  /** Why the next load is given up. Without a session, every load is. */
   readonly refusal?: string;
+  /** It has made a load, or given one up. */
+  hasWorked?: boolean;
 }
 
 const NOTHING: LoadResult = { out: 0, duplicates: 0, duplicateKeys: 0, notes: [] };
@@ -124,13 +126,17 @@ async function load(attempt: Attempt, session: Session, job: NodeLoad): Promise<
 }
 
 /** Commits a node's whole units, once. */
-export async function commitNode(attempt: Attempt, job: NodeLoad, { session, refusal }: Committer): Promise<Loaded> {
-  const { engine, ref, record, watch } = attempt;
+export async function commitNode(attempt: Attempt, job: NodeLoad, committer: Committer): Promise<Loaded> {
+  const { engine, ref, record, pace, watch } = attempt;
+  const { session, refusal } = committer;
   const { store } = engine.platform;
   if (job.whole.length === 0) return NOTHING;
   const key = { pk: runPartition(ref, "loads"), sk: `${record.round}#${job.node.shape.name}` };
   const known = await store.get<Loaded>(key);
   if (known) return known.value;
+  // The next table gets a worker's time, and attempts, of its own.
+  if (committer.hasWorked && session && (pace.isLate || refusal !== undefined)) throw new Pause();
+  committer.hasWorked = true;
   // An attempt that seemed to fail may have swapped the table. Rows that are in it must be counted, and their state must move.
   const unlessCommitted = async (error: string): Promise<Loaded> =>
     (await committedLoad(engine.platform, targetOf(attempt, job))) ?? { ...NOTHING, error: watch.redact(error) };

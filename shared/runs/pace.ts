@@ -41,6 +41,11 @@ export class Pacer implements Pace {
     if (Date.now() >= this.#checkpointAt) this.#pause.abort();
   }
 
+  /** It is time for a checkpoint; nobody asked it to end. */
+  get isLate(): boolean {
+    return this.pause.aborted && !this.#ending;
+  }
+
   /** Its worker's time ran out; nobody asked it to end. */
   get timedOut(): boolean {
     return this.stop.aborted && !this.#ending;
