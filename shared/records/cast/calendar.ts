@@ -93,13 +93,32 @@ function splitMicros(micros: Whole): [seconds: number, rest: number] {
   return rest < 0 ? [seconds - 1, (rest + 1e6) | 0] : [seconds, rest | 0];
 }
 
-export function dayText(days: number): string {
-  return new Date(days * DAY_SECONDS * 1000).toISOString().slice(0, 10);
+const shown = new Clock();
+const digit = (value: number, unit: number): number => 48 + (((value / unit) | 0) % 10);
+const [DASH, COLON, T, Z] = [45, 58, 84, 90];
+
+/** ISO 8601 in UTC, with as many decimals as it needs: none, three or six. Outside the years 1 to 9999 it is the number. */
+export function instantText(micros: Whole): string {
+  if (!shown.setInstant(micros)) return String(micros);
+  const { year, month, day, hour, minute, second } = shown;
+  // biome-ignore format: a line for each part
+  const text = String.fromCharCode(
+    digit(year, 1000), digit(year, 100), digit(year, 10), digit(year, 1), DASH,
+    digit(month, 10), digit(month, 1), DASH,
+    digit(day, 10), digit(day, 1), T,
+    digit(hour, 10), digit(hour, 1), COLON,
+    digit(minute, 10), digit(minute, 1), COLON,
+    digit(second, 10), digit(second, 1), Z,
+  );
+  return shown.micros === 0 ? text : `${text.slice(0, -1)}.${String(shown.micros).padStart(6, "0").replace(/000$/, "")}Z`;
 }
 
-/** ISO 8601 in UTC, with as many decimals as it needs: none, three or six. */
-export function instantText(micros: Whole): string {
-  const [seconds, rest] = splitMicros(micros);
-  const fraction = rest === 0 ? "" : `.${String(rest).padStart(6, "0").replace(/000$/, "")}`;
-  return `${new Date(seconds * 1000).toISOString().slice(0, 19)}${fraction}Z`;
+/** `count` units of so many microseconds. */
+export function microsIn(count: number, unit: number): Whole {
+  return Number.isSafeInteger(count * unit) ? count * unit : BigInt(count) * BigInt(unit);
+}
+
+/** Outside the years 1 to 9999 it is the number. */
+export function dayText(days: number): string {
+  return isInRange(days * DAY_SECONDS) ? instantText(microsIn(days, DAY_SECONDS * 1e6)).slice(0, 10) : String(days);
 }

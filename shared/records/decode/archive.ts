@@ -1,6 +1,6 @@
 import { pipeline, Readable } from "node:stream";
 import { promisify } from "node:util";
-import { crc32, createGunzip } from "node:zlib";
+import { crc32, createGunzip, createInflateRaw } from "node:zlib";
 import type { Entry, Options, ZipFile } from "yauzl";
 import { type Body, spool } from "../../core/body.ts";
 import { messageOf, PenstockError } from "../../core/errors.ts";
@@ -11,6 +11,7 @@ const MB = 1024 * 1024;
 /** An archive may expand to this many times its size, within these bounds. */
 const EXPANSION = { ratio: 200, least: 256 * MB, most: 8192 * MB };
 const MAX_ENTRIES = 10_000;
+const IN_LARGE_PIECES = { chunkSize: MB / 4 };
 const NOT_DATA = /\/$|(?:^|\/)(?:\.|__MACOSX\/)/;
 
 type DecodePlain = (body: Body) => Promise<Decoded>;
@@ -49,7 +50,7 @@ export function gunzipped(archive: Body): AsyncGenerator<Buffer> {
   const bytes = Readable.from(archive.stream(), { highWaterMark: 2 });
   return expanded(
     archive,
-    pipeline(bytes, createGunzip({ chunkSize: MB / 4 }), () => {}),
+    pipeline(bytes, createGunzip(IN_LARGE_PIECES), () => {}),
   );
 }
 
@@ -82,11 +83,18 @@ function listEntries(zip: ZipFile): Promise<Entry[]> {
 async function* entryBytes(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
   if (entry.isEncrypted())
     throw new PenstockError("source_failed", `${entry.fileName} in the archive is encrypted, and cannot be read.`);
+  // The library would inflate 16 KB at a time, and each piece costs a wait for another thread.
+  const isDeflated = entry.isCompressed();
+  const stored = await zip.openReadStreamPromise(entry, isDeflated ? { decodeFileData: false } : {});
   let checksum = 0;
-  for await (const chunk of await promisify<Entry, Readable>(zip.openReadStream.bind(zip))(entry)) {
+  let size = 0;
+  for await (const chunk of isDeflated ? pipeline(stored, createInflateRaw(IN_LARGE_PIECES), () => {}) : stored) {
+    size += chunk.length;
+    if (size > entry.uncompressedSize) break;
     checksum = crc32(chunk, checksum);
     yield chunk;
   }
+  if (size !== entry.uncompressedSize) throw new Error(`${entry.fileName} is not of the size that it declares`);
   if (checksum !== entry.crc32) throw new Error(`${entry.fileName} has a wrong checksum`);
 }
 
@@ -101,7 +109,7 @@ export async function readZip(archive: Body): Promise<Zip> {
   const zip = await openZip(archive).catch((error) => Promise.reject(damaged(error)));
   try {
     const entries = await listEntries(zip);
-    // The library holds each file to the size that it declares.
+    // Each file is held to the size that it declares.
     if (entries.reduce((total, entry) => total + entry.uncompressedSize, 0) > limitOf(archive)) throw tooLarge(archive);
     const files = entries.map((entry) => ({
       name: entry.fileName,

@@ -13,7 +13,8 @@ import {
 const UNUSUAL = "\\0-\\x08\\x0b\\x0c\\x0e-\\x1f\\x7f-\\x9f\\u2028\\ufffe\\uffff";
 const LETTER = ":A-Z_a-z\\xc0-\\xd6\\xd8-\\xf6\\xf8-\\u02ff\\u037f-\\u1fff\\u3001-\\ud7ff";
 const SPACE = "(?:[ \\t\\n]|\\r\\n)";
-const AS_WRITTEN = `[^<>&\\r${UNUSUAL}]*`;
+/** Matches text that is valid, and means just what it says. */
+export const AS_WRITTEN = `[^<>&\\r${UNUSUAL}]*`;
 
 const NAME = new RegExp(`[${LETTER}][-.\\d${LETTER}]{0,200}`, "y");
 const BEFORE_ATTRIBUTE = new RegExp(`${SPACE}{1,200}`, "y");

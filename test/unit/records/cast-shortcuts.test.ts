@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Clock, instantText } from "../../../shared/records/cast/calendar.ts";
+import { Clock, dayText, instantText } from "../../../shared/records/cast/calendar.ts";
 import { scaled, scaledText } from "../../../shared/records/cast/numbers.ts";
 import { toInstant } from "../../../shared/records/time.ts";
 
@@ -68,4 +68,18 @@ test.each([
   [-1, "1969-12-31T23:59:59.999999Z"],
 ])("%d microseconds are %s", (micros, text) => {
   expect([instantText(micros), instantText(BigInt(micros))]).toEqual([text, text]);
+});
+
+test("a day is written as Date writes it, and one beyond the calendar as its number", () => {
+  fc.assert(
+    fc.property(fc.integer({ min: -719_162, max: 2_932_896 }), (days) => {
+      expect(dayText(days)).toBe(new Date(days * 86_400_000).toISOString().slice(0, 10));
+    }),
+    SEEDED,
+  );
+  expect([dayText(-719_163), dayText(2 ** 31 - 1), instantText(2n ** 63n - 1n)]).toEqual([
+    "-719163",
+    "2147483647",
+    "9223372036854775807",
+  ]);
 });

@@ -42,6 +42,12 @@ test("an archive that is cut short or damaged is never a page", async () => {
   ).rejects.toThrow(/checksum/);
 });
 
+test.each([-1, 1])("a file in a zip that is off its declared size by %d is refused", async (change) => {
+  const bytes = zipOf({ "a.csv": "a\n1\n" });
+  bytes[bytes.indexOf("PK\x01\x02") + 24] += change;
+  await expect(decodeAll(bytes, zip)).rejects.toThrow(/size that it declares/);
+});
+
 test("one that expands past its limit is refused, and leaves nothing behind", async () => {
   const scratch = testFolder();
   const body = Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(1024 * 1024, 32))));

@@ -55,7 +55,7 @@ function refuseWrapper({ document, count }: Decoded, { recordPath, expected }: T
 export const openJson: OpenTable = async (content, options) => {
   const { label, recordPath, scratch } = options;
   const text = await textOf(content, options);
-  // Decoding alone would put U+FFFD in place of bytes that are not text.
+  // Decoding refuses bytes that are not text too, but its advice is for an API.
   for await (const _ of text.chunks());
   const decoded = await decode(content, { format: "json", recordPath, charset: text.encoding, scratch });
   async function* batches(): AsyncGenerator<Omit<Batch, "end">> {

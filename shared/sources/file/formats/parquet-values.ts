@@ -16,12 +16,8 @@ const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.
 /** A date beyond the calendar, such as `infinity`, is given as its number, which no date field takes. */
 function orNumber<T>(text: (value: T) => string): (value: T) => string {
   return (value) => {
-    try {
-      const written = text(value);
-      return /^\d{4}-/.test(written) ? written : String(value);
-    } catch {
-      return String(value);
-    }
+    const written = text(value);
+    return written[4] === "-" ? written : String(value);
   };
 }
 

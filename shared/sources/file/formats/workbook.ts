@@ -1,18 +1,8 @@
 // The parts of an xlsx file (ECMA-376) that the values of its cells depend on.
 import { posix } from "node:path";
-import { SaxesParser } from "saxes";
-import { messageOf, PenstockError } from "../../../core/errors.ts";
+import { PenstockError } from "../../../core/errors.ts";
 import type { Zip } from "../../../records/decode/archive.ts";
-import { checkRecordSize } from "../../../records/decode/decoded.ts";
-import { textChunks, UTF_8 } from "../../../records/decode/text.ts";
-
-export type Attributes = Readonly<Record<string, string | undefined>>;
-
-export interface Visitor {
-  open?(tag: string, attributes: Attributes): void;
-  text?(text: string): void;
-  close?(tag: string): void;
-}
+import { PLAIN_TEXT, type Visitor, walkPart } from "./xlsx-part.ts";
 
 export interface Sheet {
   readonly name: string;
@@ -31,6 +21,7 @@ export interface Workbook {
 
 /** The texts that cells share are held in memory. */
 const MAX_SHARED_CHARACTERS = 256_000_000;
+const PLAIN_STRING = new RegExp(`<si>${PLAIN_TEXT}</si>`, "y");
 
 /** The formats that a file names by number only, as far as they make a number a date or a time. */
 function builtInFormat(id: number): string {
@@ -40,50 +31,11 @@ function builtInFormat(id: number): string {
   return (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58) ? "yyyy-mm-dd" : "General";
 }
 
-/** A row or a shared text, which is held whole. */
-const isItem = (tag: string): boolean => tag === "row" || tag === "si";
-
-const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
-
 /** Characters that XML cannot hold are written as `_x000D_`. */
 export function unescaped(text: string): string {
   return text.includes("_x")
     ? text.replace(/_x([\da-f]{4})_/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
     : text;
-}
-
-/** Yields after each piece of the part, so that the caller can take what its visitor has gathered. */
-export async function* walkPart(zip: Zip, part: string, visitor: Visitor): AsyncGenerator<void> {
-  const file = zip.files.find(({ name }) => name.toLowerCase() === part.toLowerCase());
-  const damaged = (why: string): Error => new PenstockError("source_failed", `It is damaged, or is not an xlsx file (${why}).`);
-  if (!file) throw damaged(`it has no ${part}`);
-  const parser = new SaxesParser({ position: false });
-  let held = 0;
-  let isInItem = false;
-  const onText = (text: string): void => visitor.text?.(text);
-  parser.on("opentag", ({ name, attributes }) => {
-    const tag = localName(name);
-    isInItem ||= isItem(tag);
-    visitor.open?.(tag, attributes as Attributes);
-  });
-  parser.on("closetag", ({ name }) => {
-    const tag = localName(name);
-    isInItem &&= !isItem(tag);
-    if (!isInItem) held = 0;
-    visitor.close?.(tag);
-  });
-  parser.on("text", onText);
-  parser.on("cdata", onText);
-  parser.on("error", (error) => {
-    throw damaged(`${part}: ${messageOf(error)}`);
-  });
-  for await (const chunk of textChunks(file, UTF_8, `Its ${part} is damaged, or it is not an xlsx file.`)) {
-    held += chunk.length;
-    parser.write(chunk);
-    checkRecordSize(held, `A row or a text in ${part}`);
-    yield;
-  }
-  parser.close();
 }
 
 async function visitPart(zip: Zip, part: string | undefined, visitor: Visitor): Promise<void> {
@@ -96,6 +48,16 @@ async function readStrings(zip: Zip, part: string | undefined): Promise<string[]
   let text = "";
   let isText = false;
   let isPhonetic = false;
+  function end(rest = ""): void {
+    text += rest;
+    characters += Math.max(text.length, 16);
+    if (characters > MAX_SHARED_CHARACTERS) {
+      const limit = `${MAX_SHARED_CHARACTERS} characters`;
+      throw new PenstockError("resource_exhausted", `Its different texts are over the limit of ${limit}. Save it as CSV.`);
+    }
+    strings.push(unescaped(text));
+    text = "";
+  }
   await visitPart(zip, part, {
     open(tag) {
       isPhonetic ||= tag === "rPh";
@@ -107,15 +69,9 @@ async function readStrings(zip: Zip, part: string | undefined): Promise<string[]
     close(tag) {
       isText = false;
       isPhonetic &&= tag !== "rPh";
-      if (tag !== "si") return;
-      characters += Math.max(text.length, 16);
-      if (characters > MAX_SHARED_CHARACTERS) {
-        const limit = `${MAX_SHARED_CHARACTERS} characters`;
-        throw new PenstockError("resource_exhausted", `Its different texts are over the limit of ${limit}. Save it as CSV.`);
-      }
-      strings.push(unescaped(text));
-      text = "";
+      if (tag === "si") end();
     },
+    shortcut: { parent: "sst", start: "<si>", pattern: PLAIN_STRING, take: (parts) => end(parts[1]) },
   });
   return strings;
 }

@@ -1,6 +1,9 @@
 import { PenstockError } from "../../../core/errors.ts";
 import { numberFrom } from "../../../core/exact.ts";
-import { type Sheet, unescaped, type Workbook, walkPart } from "./workbook.ts";
+import { instantText, microsIn } from "../../../records/cast/calendar.ts";
+import { AS_WRITTEN } from "../../../records/decode/xml-plain.ts";
+import { type Sheet, unescaped, type Workbook } from "./workbook.ts";
+import { PLAIN_TEXT, walkPart } from "./xlsx-part.ts";
 
 export interface SheetRow {
   /** As the spreadsheet shows it. */
@@ -14,6 +17,11 @@ const DAY_MS = 86_400_000;
 const YEAR_10000_MS = Date.UTC(10_000, 0);
 /** Days from each epoch to 1970. Excel counts a 29 February 1900, so the days before that are one off. */
 const EPOCH = { from1900: 25_569, from1904: 24_107, leapDay: 60, last: 2_958_465 };
+
+const STYLE = ' s="(\\d+)"';
+const TYPE = ' t="(\\w+)"';
+const CONTENT = `(<f>${AS_WRITTEN}</f>)?(?:<v>(${AS_WRITTEN})</v>|<is>${PLAIN_TEXT}</is>)`;
+const PLAIN_CELL = new RegExp(`<c r="([A-Z]+)\\d+"(?:${STYLE}(?:${TYPE})?|${TYPE}(?:${STYLE})?)?(?: ?/>|>${CONTENT}</c>)`, "y");
 
 type Show = (value: number) => unknown;
 
@@ -36,7 +44,7 @@ function showFor(format: string, startsIn1904: boolean): Show | undefined {
     const days = startsIn1904 ? value - EPOCH.from1904 : value - EPOCH.from1900 + Number(value < EPOCH.leapDay);
     const ms = Math.round(days * DAY_MS);
     if (value < 0 || ms >= YEAR_10000_MS) return value;
-    const text = new Date(ms).toISOString().replace(".000", "");
+    const text = instantText(microsIn(ms, 1000));
     return !hasTime && text.endsWith("T00:00:00Z") ? text.slice(0, 10) : text;
   };
 }
@@ -44,7 +52,8 @@ function showFor(format: string, startsIn1904: boolean): Show | undefined {
 /** `B7` is in the column 1. */
 function columnOf(reference: string): number {
   let column = 0;
-  for (let at = 0; reference.charCodeAt(at) >= 65; at++) column = column * 26 + (reference.charCodeAt(at) & 31);
+  for (let at = 0; at < reference.length && reference.charCodeAt(at) >= 65; at++)
+    column = column * 26 + (reference.charCodeAt(at) & 31);
   return column - 1;
 }
 
@@ -74,6 +83,18 @@ export async function* rowsOf(book: Workbook, sheet: Sheet): AsyncGenerator<Shee
     return Math.abs(number) > Number.MAX_SAFE_INTEGER ? (numberFrom(text) ?? number) : number;
   }
 
+  function startCell(reference: string | undefined, style?: string, type = "n"): void {
+    const column = reference ? columnOf(reference) : cell.column + 1;
+    cell = { column, type, style: Number(style ?? 0), text: undefined, hasFormula: false };
+  }
+
+  function takeCell([, letters, styleFirst, type, typeFirst, style, formula, value, inline]: RegExpExecArray): void {
+    startCell(letters, styleFirst ?? style, typeFirst ?? type);
+    cell.hasFormula = formula !== undefined;
+    cell.text = value ?? inline;
+    endCell();
+  }
+
   function endCell(): void {
     const { column, text, hasFormula, type } = cell;
     if (column < 0) throw refusal("is in no column");
@@ -85,9 +106,8 @@ export async function* rowsOf(book: Workbook, sheet: Sheet): AsyncGenerator<Shee
   }
 
   const pieces = walkPart(book.zip, sheet.part, {
-    open(tag, { r, t = "n", s }) {
-      if (tag === "c")
-        cell = { column: r ? columnOf(r) : cell.column + 1, type: t, style: Number(s ?? 0), text: undefined, hasFormula: false };
+    open(tag, { r, s, t }) {
+      if (tag === "c") startCell(r, s, t);
       else if (tag === "row") {
         row = { number: r ? Number(r) : row.number + 1, cells: [] };
         cell.column = -1;
@@ -104,6 +124,7 @@ export async function* rowsOf(book: Workbook, sheet: Sheet): AsyncGenerator<Shee
       if (tag === "c") endCell();
       else if (tag === "row" && row.cells.some((value) => typeof value !== "string" || value.trim() !== "")) rows.push(row);
     },
+    shortcut: { parent: "row", start: "<c ", pattern: PLAIN_CELL, take: takeCell },
   });
   for await (const _ of pieces) {
     if (rows.length > 0) yield rows;
