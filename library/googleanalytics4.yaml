@@ -71,10 +71,10 @@ defaults:
         action: FAIL
         message: The service account may not see revenue, so Google gave zeros. Lift its data restrictions, or leave out this node.
       - bodyMatch: { path: [metadata, dataLossFromOtherRow], equals: true }
-        action: WARN
+        action: PARTIAL
         message: The report has too many distinct values, so Google summed the rarest into rows named (other).
       - bodyMatch: { path: [metadata, subjectToThresholding], equals: true }
-        action: WARN
+        action: PARTIAL
         message: Google may have withheld rows with few users, to protect their privacy.
   fields: { date: { type: date, format: YYYYMMDD, dataPath: dimensionValues.0.value } }
 

@@ -67,7 +67,7 @@ nodes:
       last_event_date: { type: datetime, dataPath: attributes.last_event_date }
 
   events:
-    overview: Opens, clicks, orders and every other metric's events. After an import of older ones, run a backfill.
+    overview: Opens, clicks, orders and every other metric's events.
     request:
       path: /events
       queryParameters:
@@ -76,6 +76,8 @@ nodes:
         page[size]: 1000
     # The sender of an event says when it happened, and may send it days later.
     incremental: { strategy: cursor, cursorPath: [attributes, datetime], lookback: P3D }
+    # Nothing lists events by when they arrived, so those that are imported with older times are found only by reading all.
+    deletes: { sweepEvery: P30D }
     partitionBy: [{ field: datetime, transform: month }]
     fields:
       datetime: { type: datetime, dataPath: attributes.datetime }

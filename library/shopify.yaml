@@ -17,7 +17,7 @@ parameters:
     label: Sign in with
     description: >-
       Either way the app needs the scopes read_orders, read_all_orders, read_customers, read_products, read_inventory and
-      read_locations. Without read_all_orders, Shopify shows only the last 60 days of orders.
+      read_locations. Without read_all_orders, no orders are loaded, as Shopify would hide those older than 60 days.
   ClientId:
     requiredType: string
     visibleWhen: &app { parameter: AuthType, values: [client_credentials] }
@@ -59,7 +59,7 @@ x-shared:
   # Lists inside lists are cut short in a query, but not in a bulk operation.
   - &bulk
     type: async
-    poll:
+    poll: &poll
       path: /graphql.json
       graphql:
         query: "query($id: ID!) { job: bulkOperation(id: $id) { status errorCode url } }"
@@ -94,8 +94,10 @@ defaults:
       - { bodyMatch: { path: [data, run, userErrors, 0] }, action: FAIL }
       - { bodyMatch: { path: [errors, 0] }, httpCodes: [200], action: FAIL }
       - bodyMatch: { path: [data, app, accessScopes], notContains: read_all_orders }
-        action: WARN
-        message: The app lacks the scope read_all_orders, so Shopify gives only the orders of the last 60 days
+        action: FAIL
+        message: >-
+          The app lacks the scope read_all_orders, so Shopify would give only the orders of the last 60 days. Grant it or, to do
+          without the older ones, copy the connector and make this filter's action WARN.
 
 nodes:
   orders:
@@ -137,6 +139,12 @@ nodes:
   order_lines:
     retriever:
       <<: *bulk
+      poll:
+        <<: *poll
+        graphql:
+          query: >-
+            query($id: ID!) { job: bulkOperation(id: $id) { status errorCode url } app: currentAppInstallation { accessScopes { handle } } }
+          variables: { id: "{{ job.id }}" }
       submit:
         <<: *submit
         graphql:
@@ -166,7 +174,8 @@ nodes:
         query: >-
           query($after: String, $query: String) { page: orders(first: 100, after: $after, query: $query, sortKey: UPDATED_AT) {
           pageInfo { hasNextPage endCursor } nodes { order_id: id updatedAt
-          transactions { id kind status gateway test processedAt amountSet { shopMoney { amount } } } } } }
+          transactions { id kind status gateway test processedAt amountSet { shopMoney { amount } } } } }
+          app: currentAppInstallation { accessScopes { handle } } }
     transformations: [{ type: explode, path: [transactions], keep: [order_id] }]
     fields:
       order_id: *string
@@ -183,7 +192,8 @@ nodes:
         query: >-
           query($after: String, $query: String) { page: orders(first: 100, after: $after, query: $query, sortKey: UPDATED_AT) {
           pageInfo { hasNextPage endCursor } nodes { order_id: id updatedAt
-          refunds { id note createdAt totalRefundedSet { shopMoney { amount } } } } } }
+          refunds { id note createdAt totalRefundedSet { shopMoney { amount } } } } }
+          app: currentAppInstallation { accessScopes { handle } } }
     transformations: [{ type: explode, path: [refunds], keep: [order_id] }]
     fields:
       order_id: *string

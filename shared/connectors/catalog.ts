@@ -1,6 +1,7 @@
 import { PenstockError } from "../core/errors.ts";
 import { type Page, type PageRequest, readPage } from "../core/page.ts";
 import { mapParallel } from "../core/parallel.ts";
+import { CONNECTOR_TYPES, type ConnectorType } from "../manifest/connector-types.ts";
 import type { Platform } from "../ports/platform.ts";
 import { type CatalogEntry, entryOf, ICEBERG, SINK, SOURCE } from "./catalog-entry.ts";
 import type { Published } from "./definition.ts";
@@ -39,6 +40,18 @@ export async function catalogSource(platform: Platform, project: string, name: s
   } catch (error) {
     const isDraft = error instanceof PenstockError && error.code === "failed_precondition";
     throw isDraft ? new PenstockError("not_found", error.message) : error;
+  }
+}
+
+/** A bare type, such as `http`, is described too, although only a connector of that type can be set up. */
+export async function sourceEntry(platform: Platform, project: string, name: string, version?: number): Promise<CatalogEntry> {
+  try {
+    return entryOf(await catalogSource(platform, project, name, version));
+  } catch (error) {
+    const type = name.toLowerCase() as ConnectorType;
+    const isUnknown = error instanceof PenstockError && error.code === "not_found" && version === undefined;
+    if (!isUnknown || !Object.hasOwn(CONNECTOR_TYPES, type)) throw error;
+    return entryOf({ name: type, type, spec: {}, source: {}, text: "", version: 1, builtIn: true });
   }
 }
 

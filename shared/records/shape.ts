@@ -83,4 +83,7 @@ export class Malformed {
   }
 }
 
+/** A row of a file that is no record, such as its totals. It hides no key, so rows that the read lacks are gone for sure. */
+export class StrayRow extends Malformed {}
+
 export type ParameterValues = Readonly<Record<string, string | number | boolean | ExactNumber>>;

@@ -33,6 +33,14 @@ function errorsOf(node: string, failed: Judged): RunError[] {
   });
 }
 
+/** One error for each account of which the source held rows back. */
+function shortfallsOf(node: string, whole: Judged): RunError[] {
+  const all = whole.flatMap(([{ unit }, { parts }]) =>
+    parts.flatMap(({ shortfall }) => (shortfall === undefined ? [] : { node, account: unit.account, message: shortfall })),
+  );
+  return groupBy(all, ({ account }) => account).flatMap((alike) => alike.slice(0, 1));
+}
+
 function countsOf(judged: Judged, counted: Judged, loaded: Loaded): NodeReport["counts"] {
   const sum = (some: Judged, count: (verdict: Verdict) => number): number =>
     some.reduce((total, [, each]) => total + count(each), 0);
@@ -88,7 +96,7 @@ async function settleNode(attempt: Attempt, committer: Committer, node: NodeAgen
       builtBy: node.shape.builtBy,
       counts,
       committed,
-      errors: errorsOf(name, failed),
+      errors: [...errorsOf(name, failed), ...(committed ? shortfallsOf(name, whole) : [])],
       warnings: drift.map((note) => `${name}: ${note}`),
     },
   ];

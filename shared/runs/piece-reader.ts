@@ -1,7 +1,7 @@
 import type { Json } from "../core/json.ts";
 import type { Pace } from "../core/pause.ts";
 import type { Lander } from "../landing/lander.ts";
-import { Malformed, type Tally } from "../records/shape.ts";
+import { Malformed, StrayRow, type Tally } from "../records/shape.ts";
 import type { Observer, Page, Reader, Unit, UnitRef } from "../sources/source.ts";
 import type { Pacer } from "./pace.ts";
 import { addTally, emptyTally, type Part, type Piece, sortable } from "./tasks.ts";
@@ -57,7 +57,10 @@ export class PieceReader implements Reader {
         watch.request(trace);
       },
       waited: (ms) => watch.waited(ms),
-      log: (level, message) => watch.log(level, message),
+      log(level, message) {
+        if (level === "error") part.shortfall ??= watch.redact(message);
+        else watch.log(level, message);
+      },
     };
     this.#bench = bench;
     this.#piece = piece;
@@ -73,7 +76,8 @@ export class PieceReader implements Reader {
     const { partition, fetchedAt, filtered = 0 } = page;
     const tally = lander.add(page, { unit, order: this.#order, account, window: window?.from, partition, fetchedAt });
     this.#count({ ...tally, in: tally.in + filtered, filtered: tally.filtered + filtered }, 1);
-    if (tally.deadLetters > 0 && page.records.some((record) => record instanceof Malformed)) this.#part.malformed = true;
+    if (tally.deadLetters > 0 && page.records.some((record) => record instanceof Malformed && !(record instanceof StrayRow)))
+      this.#part.malformed = true;
     return lander.drain();
   }
 

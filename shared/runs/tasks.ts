@@ -59,6 +59,8 @@ export interface Part {
   readonly discarded: string[];
   /** A record could not be read, so its key is unknown. */
   malformed?: boolean;
+  /** What the source said of rows that it held back. */
+  shortfall?: string;
   error?: string;
   failsNode?: boolean;
   restart?: Partial<Omit<Unit, "key">>;

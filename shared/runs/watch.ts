@@ -45,7 +45,7 @@ export class Watch implements Observer {
     this.#waitedMs += Math.round(ms);
   }
 
-  log(level: "info" | "warn", message: string, node = this.#task.batch?.node): void {
+  log(level: "info" | "warn" | "error", message: string, node = this.#task.batch?.node): void {
     const line = logLine(level, this.redact(message), node);
     if (level === "warn" && this.warnings.size < MAX_WARNINGS)
       this.warnings.add(node ? `${node}: ${line.message}` : line.message);

@@ -128,8 +128,11 @@ export interface Observer {
   request(trace: () => Trace): void;
   /** A wait for a rate limit or before a retry. */
   waited(ms: number, reason: string): void;
-  /** A line for the run's log. A warning is shown with the run's result too. */
-  log(level: "info" | "warn", message: string): void;
+  /**
+   * A line for the run's log. A warning is shown with the run's result too. An error, while a unit is read, says that the source
+   * held rows back: what it gave is committed, and the run is not `Completed`.
+   */
+  log(level: "info" | "warn" | "error", message: string): void;
 }
 
 /** What `plan` and `nodes` work with. */

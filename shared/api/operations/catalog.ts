@@ -5,8 +5,8 @@ import { connectionFor, type Right } from "../../connections/permissions.ts";
 import { secretProblems } from "../../connections/secrets.ts";
 import { usesConnector } from "../../connections/stored.ts";
 import { checkMayUseTap } from "../../connections/taps.ts";
-import { catalogSink, catalogSource, listCatalog as list } from "../../connectors/catalog.ts";
-import { catalogEntry, entryOf, SINK, SOURCE } from "../../connectors/catalog-entry.ts";
+import { catalogSink, catalogSource, listCatalog as list, sourceEntry } from "../../connectors/catalog.ts";
+import { catalogEntry, SINK, SOURCE } from "../../connectors/catalog-entry.ts";
 import { InvalidError, isError, problem, refuseErrors } from "../../connectors/invalid.ts";
 import { PenstockError } from "../../core/errors.ts";
 import type { Diagnostic } from "../../manifest/documents.ts";
@@ -116,7 +116,7 @@ export const getCatalogEntry = operation({
   output: () => z.object({ connector: catalogEntry }),
   async handle({ platform, project }, { connector, kind, version }) {
     return {
-      connector: kind === SINK ? catalogSink(connector) : entryOf(await catalogSource(platform, project, connector, version)),
+      connector: kind === SINK ? catalogSink(connector) : await sourceEntry(platform, project, connector, version),
     };
   },
 });

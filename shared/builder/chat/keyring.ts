@@ -95,10 +95,13 @@ export class Keyring {
     return redactorOf(await valuesIn(this.#vaults));
   }
 
-  /** Stores the credentials in a message, and gives what is left of it. `asked` names the secret that it is the answer to. */
-  async takeFrom(text: string, asked?: string): Promise<string> {
+  /**
+   * Stores the credentials in a message, and gives what is left of it. `asked` names the secret that it is the answer to, and
+   * `prompt` is what the model said just before it.
+   */
+  async takeFrom(text: string, asked?: string, prompt?: string): Promise<string> {
     const known = await valuesIn(this.#vaults);
-    const found = findPasted(text);
+    const found = findPasted(text, prompt);
     const isWhole = found.length === 0 || !/\s/.test(text.trim());
     const isAnswer = asked !== undefined && (isWhole || found.length === 1);
     const answer = isAnswer && { name: asked, value: isWhole ? text.trim() : (found[0]?.value ?? "") };

@@ -27,6 +27,13 @@ const STANDS_FOR_ONE = /^(?:\{\{|<[\w: -]*>?$|<redacted|\$\{?[A-Z_]+\}?$|\*+$|[[
 const PROSE =
   /^(?:wrong|right|correct|incorrect|invalid|expired|missing|required|needed|not|in|the|a|an|my|now|still|being|sent|stored|empty|fine|also|below|above|none|null|true|false|oauth2?|apikey)$/i;
 
+/** A plain word that says how a credential is, or answers a question, and so is not one. */
+const SAYS_SOMETHING =
+  /^(?:\w+(?:ed|ing|ly|[ai]ble|al)|valid|ready|there|here|secret|private|public|different|unknown|yeah|okay|sure|done|thanks|please|continue|retry|again|later|skip|stop|cancel|publish|header|query|bearer|basic)$/i;
+const SPEAKS_OF_ONE =
+  /\b(?:(?:api|access|secret|the|your|my|a) key|token|secret|pass(?:word|phrase|code)|credentials?|log ?in)\b/i;
+
+const couldBeOne = (word: string): boolean => word.length >= 4 && !PROSE.test(word) && !SAYS_SOMETHING.test(word);
 const hasDigit = (value: string): boolean => /\d/.test(value);
 const isWord = (value: string): boolean => /^[A-Z]?[a-z]{1,15}(?:[-_][a-z]+)*$/.test(value);
 
@@ -58,6 +65,16 @@ const RULES: readonly Rule[] = [
     accepts: (value, label, before) => followsLabel(value, label, before) && (PASSWORD.test(label) || !isWord(value)),
   },
   {
+    pattern: new RegExp(String.raw`${LABEL}(?: for \S+)? (?:is|was) (?<value>[A-Za-z][\w-]*)(?=[.,;!]| *$)`, "gim"),
+    accepts: (value, label, before) => followsLabel(value, label, before) && couldBeOne(value),
+  },
+  {
+    pattern:
+      /\b(?:(?:log|sign) ?in as|(?:login|credentials|creds)(?::| is| are)) [^\s/]+(?: ?\/ ?| with | and )(?<value>\S+) *$/gim,
+    name: "PASSWORD",
+    accepts: couldBeOne,
+  },
+  {
     pattern: new RegExp(`${LABEL} ${VALUE}`, "gi"),
     accepts: (value, label, before) => followsLabel(value, label, before) && hasDigit(value) && value.length >= 6,
   },
@@ -71,11 +88,15 @@ function nameOf(label: string): string {
   return name.replace(/^[\d_]+|^x_/i, "").toUpperCase();
 }
 
-/** Each credential once, by the first rule that finds it. */
-export function findPasted(text: string): Pasted[] {
+/** Where the talk is of a credential, a word on a line of its own. It is no URL, path, question or label. */
+const LONE_WORD: Rule = { pattern: /^ *(?<value>\w[^\s/:.?]*) *$/gm, name: "SECRET", accepts: couldBeOne };
+
+/** Each credential once, by the first rule that finds it. `prompt` is what the text answers. */
+export function findPasted(text: string, prompt = ""): Pasted[] {
   const found: Pasted[] = [];
   let rest = text;
-  for (const { pattern, name, accepts } of RULES) {
+  const rules = SPEAKS_OF_ONE.test(`${prompt}\n${text}`) ? [...RULES, LONE_WORD] : RULES;
+  for (const { pattern, name, accepts } of rules) {
     const searched = rest;
     for (const { groups = {}, index } of searched.matchAll(pattern)) {
       const { label = "", value: bare = "", value1, value2, value3 } = groups;

@@ -72,7 +72,9 @@ export async function sendMessage(poster: Poster, connector: string, text: strin
     if (!question) await room.advance({ part: undefined });
     const asked = question?.subject.kind === "setting" && question.subject.secret ? question.subject.name : undefined;
     const keyring = await Keyring.of(room, (await room.read()).connection);
-    await room.append({ kind: "user", text: await keyring.takeFrom(text, asked), by: poster.principal.id });
+    const [last] = await room.events({ descending: true, limit: 1 });
+    const prompt = last?.kind === "assistant" ? last.text : undefined;
+    await room.append({ kind: "user", text: await keyring.takeFrom(text, asked, prompt), by: poster.principal.id });
     return true;
   });
   return room;

@@ -52,9 +52,9 @@ const responseFilter = z
       ),
     hasHeader: name.optional().describe("A header that the answer carries. The filter then sees successful answers too."),
     action: z
-      .enum(["RETRY", "THROTTLE", "IGNORE", "WARN", "FAIL", "REAUTH", "SPLIT_WINDOW", "RESYNC"])
+      .enum(["RETRY", "THROTTLE", "IGNORE", "WARN", "PARTIAL", "FAIL", "REAUTH", "SPLIT_WINDOW", "RESYNC"])
       .describe(
-        "`THROTTLE` treats the answer as a 429. `IGNORE` makes a first page empty, and fails a later one. `WARN` takes a successful answer, and notes it in the run. `REAUTH` renews the token and asks again. `SPLIT_WINDOW` halves the window. `RESYNC` forgets the node's token or mark and reads everything.",
+        "`THROTTLE` treats the answer as a 429. `IGNORE` makes a first page empty, and fails a later one. `WARN` takes a successful answer, and notes it in the run. `PARTIAL` takes it too, and makes the run `Partial`. `REAUTH` renews the token and asks again. `SPLIT_WINDOW` halves the window. `RESYNC` forgets the node's token or mark and reads everything.",
       ),
     message: name.optional().describe("What the answer means, for people. Errors and warnings show it in place of the body."),
     backoff: backoff.optional().describe("The wait before a `RETRY` or a `THROTTLE`."),

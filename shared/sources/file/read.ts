@@ -138,13 +138,11 @@ async function readContent(job: Job, file: StoredFile, content: Content, started
     };
   }
   const options = optionsOf(node, work.columns ?? [], scratch, (message) => reader.observer.log("warn", message));
-  const removesByKey = node.mode === "replace" && shape.keys.length > 0;
   const scan = {
     name,
     content,
     shape,
     options,
-    removesByKey,
     speller: new Speller(shape, begun.survey, work.columns),
     columns: new Set<string>(),
   };

@@ -17,19 +17,17 @@ export interface Scan {
   readonly shape: RecordShape;
   readonly options: FileOptions;
   readonly speller: Speller;
-  /** Rows whose keys are not in the files are removed, which one malformed row would prevent. */
-  readonly removesByKey?: boolean;
   /** Gains the columns of each table that is opened. */
   readonly columns: Set<string>;
 }
 
-async function* checkedBatches({ name, shape, options, removesByKey }: Scan, table: Table, from?: Place): AsyncGenerator<Batch> {
+async function* checkedBatches({ name, shape, options }: Scan, table: Table, from?: Place): AsyncGenerator<Batch> {
   checkColumns(shape, table, options.csv?.header !== undefined);
   const keys = table.columns ? undefined : new KeyMatcher(shape);
-  let isTop = !from && table.isText && !removesByKey;
+  let isTop = !from && table.isText;
   const all = table.batches(from);
-  for await (const batch of table.isText ? withoutTotals(all, !removesByKey, options.warn) : all) {
-    if (!removesByKey) setHeadersAside(table, batch.records);
+  for await (const batch of table.isText ? withoutTotals(all, options.warn) : all) {
+    setHeadersAside(table, batch.records);
     if (isTop) setUnitsAside(batch.records);
     isTop = false;
     keys?.match(batch.records);

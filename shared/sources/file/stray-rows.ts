@@ -1,5 +1,5 @@
 import { childOf } from "../../core/paths.ts";
-import { Malformed } from "../../records/shape.ts";
+import { Malformed, StrayRow } from "../../records/shape.ts";
 import type { Batch, Table } from "./formats/table.ts";
 
 const TOTAL = /^\s*(?:(?:grand )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|totale?|totaal)\s*:?\s*$/i;
@@ -12,13 +12,9 @@ function cellsOfTotals(record: unknown): unknown[] | undefined {
 
 /**
  * A spreadsheet often ends in a row of totals, which would double every sum. With empty cells beside its label it is plainly one,
- * and is set aside if `maySetAside`. Otherwise it is loaded, and `warn` is told.
+ * and is set aside. Otherwise it is loaded, and `warn` is told.
  */
-export async function* withoutTotals(
-  batches: AsyncIterable<Batch>,
-  maySetAside: boolean,
-  warn: (message: string) => void,
-): AsyncGenerator<Batch> {
+export async function* withoutTotals(batches: AsyncIterable<Batch>, warn: (message: string) => void): AsyncGenerator<Batch> {
   let held: Batch | undefined;
   for await (const batch of batches) {
     if (held) yield held;
@@ -28,7 +24,7 @@ export async function* withoutTotals(
   if (!held) return;
   const last = held.records.length - 1;
   const record = held.records[last];
-  if (maySetAside && cellsOfTotals(record)?.includes(null)) held.records[last] = new Malformed(record, "It is a row of totals.");
+  if (cellsOfTotals(record)?.includes(null)) held.records[last] = new StrayRow(record, "It is a row of totals.");
   else warn(`${held.locate(last)} may be a row of totals. If it is, leave it out with a recordFilter.`);
   yield held;
 }
@@ -43,7 +39,7 @@ export function setHeadersAside({ columns = [], header = [] }: Table, records: u
   for (let at = 0; at < records.length; at++) {
     const record = records[at] as Record<string, unknown>;
     if (record[second] !== header[1] || !header.every((_, index) => repeats(record, index))) continue;
-    records[at] = new Malformed(record, "It repeats the header.");
+    records[at] = new StrayRow(record, "It repeats the header.");
   }
 }
 
@@ -56,5 +52,5 @@ export function setUnitsAside(records: unknown[]): void {
   const isUnit = (index: number): boolean =>
     /^\D{1,8}$/.test(String(units[index])) && rows.every((cells) => /^\s*-?\d/.test(String(cells[index])));
   if (rows.length > 0 && units[0] === null && filled.length > 0 && filled.length * 2 <= units.length && filled.every(isUnit))
-    records[0] = new Malformed(records[0], "It is a row of units.");
+    records[0] = new StrayRow(records[0], "It is a row of units.");
 }

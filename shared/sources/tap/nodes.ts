@@ -17,6 +17,8 @@ export interface StreamNode {
   readonly stream: Stream;
   /** The tap is never given a state for it. */
   readonly isAlwaysFull: boolean;
+  /** It has no keys, and nobody has said whether the tap sends it whole or sends only what is new. */
+  readonly isUnsettled: boolean;
   /** Whether a read, with or without a state, takes the place of the stored rows. */
   replaces(hasState: boolean): boolean;
 }
@@ -69,6 +71,7 @@ function nodeOf(tap: Tap, setup: SourceSetup, name: string, given: TapNode, stre
       builtBy: "tap",
     },
     isAlwaysFull: tap.fullLoad || mode === "replace",
+    isUnsettled: mode === "append" && !stated,
     replaces: (hasState) => mode === "replace" || (mode === "append" && !stated && !hasState),
   };
 }

@@ -19,6 +19,17 @@ interface Discovered {
   readonly nodes: readonly StreamNode[];
 }
 
+/** Refuses to add again a stream that seems to come whole each time: the tap's state names others, and never this one. */
+function checkBookmarked({ shape, stream, isUnsettled }: StreamNode, streams: readonly Stream[], states: string): void {
+  const isNamed = ({ name, entry }: Stream): boolean => [name, entry.tap_stream_id].some((each) => states.includes(String(each)));
+  if (!isUnsettled || isNamed(stream) || !streams.some(isNamed)) return;
+  throw new PenstockError(
+    "failed_precondition",
+    `The stream ${stream.name} has no keys, and the tap keeps no state for it, so each run may add the same rows. Give the node ` +
+      `${shape.name} uniqueKeys; or isFullRefresh: true if the tap sends it whole; or write: { mode: append } if it sends only new rows.`,
+  );
+}
+
 const UNIT = "all";
 const AT_ONCE = 4;
 
@@ -114,7 +125,10 @@ export class TapSource implements Source {
     const inputs = { state: stateText(state), catalog: catalogText(streams, chosen) };
     await this.#program.run(inputs, (chunks) => sorter.read(chunks, () => stash.drain()), reader);
     sorter.checkEnd();
+    const { nodes: known } = await this.#discover(reader);
     for (const [index, stashed] of (await stash.finish()).entries()) {
+      const node = known.find(({ shape }) => shape.name === nodes[index]) as StreamNode;
+      if (state !== undefined && stashed.parts > 0) checkBookmarked(node, streams, canonicalJson([state, sorter.state]));
       const work: Land = { stashed, next: 0, fetchedAt, state: sorter.state };
       reader.spawn(work, { node: nodes[index] as string, key: UNIT });
     }

@@ -9,6 +9,18 @@ test("Google Analytics 4 loads each value into its column, beside an empty prope
   expect(await trial.emptyColumns()).toEqual([]);
 });
 
+test.each([
+  ["dataLossFromOtherRow", /\(other\)/],
+  ["subjectToThresholding", /withheld/],
+])("Google Analytics 4 loads a report with %s, and the run is Partial", async (notice, why) => {
+  const vendor = googleAnalytics4();
+  const trial = await Trial.of(vendor);
+  vendor.limits.notices[notice] = true;
+  const { errors } = await trial.ends("Partial", { PropertyIds: "101" }, { nodes: ["events"] });
+  expect(errors).toMatchObject([{ node: "events", account: "properties/101", message: expect.stringMatching(why) }]);
+  await trial.holds("events", vendor.tables().events);
+});
+
 test("Google Analytics 4 never loads a sampled report: it narrows the window, or fails", async () => {
   const vendor = googleAnalytics4();
   const trial = await Trial.of(vendor);

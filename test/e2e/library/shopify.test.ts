@@ -11,12 +11,13 @@ test("Shopify waits out its throttle, loads an order's 300 lines, and then what 
   expect(await trial.emptyColumns()).toEqual([]);
 });
 
-test("Shopify takes an access token, warns of a scope that hides orders, and fails when a bulk operation is refused", async () => {
+test("Shopify takes an access token, and fails the nodes of orders that a scope would hide, and of a bulk operation that is refused", async () => {
   const trial = await Trial.of(shopify(["read_orders"]));
   const refused = { data: { run: { bulkOperation: null, userErrors: [{ message: "Access denied for inventoryItems" }] } } };
   trial.intercept = ({ json }) => (json?.variables?.query?.includes("inventoryItems") ? refused : undefined);
-  const { message, errors, warnings } = await trial.ends("Partial", { AuthType: "access_token", AccessToken: "shpat_1" });
-  expect(warnings.join()).toContain("read_all_orders");
-  expect(errors).toHaveLength(1);
-  expect(message).toContain("Access denied for inventoryItems");
+  const { errors } = await trial.ends("Partial", { AuthType: "access_token", AccessToken: "shpat_1" });
+  const hidden = errors.filter((error) => error.message.includes("read_all_orders")).map(({ node }) => node);
+  expect(hidden.sort()).toEqual(["order_lines", "orders", "refunds", "transactions"]);
+  expect(errors).toHaveLength(5);
+  expect(errors.find(({ node }) => node === "inventory_levels").message).toContain("Access denied for inventoryItems");
 });

@@ -38,7 +38,7 @@ export function googleAnalytics4() {
   const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const keyFile = { client_email: EMAIL, private_key_id: "k1", private_key: privateKey.export({ type: "pkcs8", format: "pem" }) };
   const facts = many(100, (n) => fact(n, 1 + Math.ceil(n / 2)));
-  const limits = { unsampledDays: Infinity };
+  const limits = { unsampledDays: Infinity, notices: {} };
 
   async function token({ text, originOf }) {
     const { grant_type, assertion } = Object.fromEntries(new URLSearchParams(text));
@@ -74,7 +74,7 @@ export function googleAnalytics4() {
     return {
       dimensionHeaders: dimensions.map((name) => ({ name })),
       ...(rows.length > 0 && { rows, rowCount: all.length }),
-      metadata: { currencyCode: "USD", timeZone: "America/Los_Angeles", samplingMetadatas },
+      metadata: { currencyCode: "USD", timeZone: "America/Los_Angeles", samplingMetadatas, ...limits.notices },
       kind: "analyticsData#runReport",
     };
   }

@@ -170,3 +170,21 @@ test("a page token that no answer gave is refused", async () => {
   const refused = await refusal(new Control().admin.call("listCatalog", { page_token: "junk" }));
   expect(refused).toMatchObject({ code: "invalid_argument", message: expect.stringContaining("page_token") });
 });
+
+test.each(["http", "file", "kafka", "tap"])("GetConnector describes the bare type %s", async (type) => {
+  const { connector } = await new Control().admin.call("getCatalogEntry", { connector: type, kind });
+  expect(connector).toMatchObject({ name: type, connector_type: type, is_custom: false });
+});
+
+test("a parameter that is named as a credential is secret, wherever it is used", async () => {
+  const control = new Control();
+  const parameters = Object.fromEntries(["ApiKey", "Token", "StartToken"].map((name) => [name, { requiredType: "string" }]));
+  const request = { path: "/items", headers: { "X-Key": "{{ parameters.ApiKey }}" } };
+  const given = { ApiKey: "key-8842", Token: "token-8842", StartToken: "page-7" };
+  await control.apply(
+    manifest(example, { request }, { parameters }),
+    connection("shop", { connector: "Acme", parameters: given }),
+  );
+  expect(JSON.stringify(await control.platform.store.query("default#connections"))).not.toContain("8842");
+  expect((await control.admin.call("getConnection", { connection: "shop" })).spec.parameters.StartToken).toBe("page-7");
+});

@@ -8,6 +8,10 @@ test.each([
   ["my API key is abc123xyz.", "my API key is <redacted:API_KEY>."],
   ["the password is hunter", "the password is <redacted:PASSWORD>"],
   ['password: "correct horse battery"', 'password: "<redacted:PASSWORD>"'],
+  ["the token is swordfish, I think", "the token is <redacted:TOKEN>, I think"],
+  ["Here is the key\nswordfish\nThanks", "Here is the key\n<redacted:SECRET>\nThanks"],
+  ["log in as ann with swordfish", "log in as ann with <redacted:PASSWORD>"],
+  ["creds: ann/swordfish", "creds: ann/<redacted:PASSWORD>"],
   ["use token 8f3k2j9s for it", "use token <redacted:TOKEN> for it"],
   [
     "curl -H 'Authorization: Bearer opaque' https://a.example",
@@ -37,8 +41,16 @@ test.each([
   "Load from 2026-01-01T00:00:00.000Z for the account act_1234567890",
   "format: Bearer {{ parameters.Token }}, token: {{secret:TOKEN}}, api_key=<redacted:API_KEY>, password: ********",
   "auth: none, token: null",
+  "The token is optional. The secret is revoked.",
+  "orders",
   "The author: Jane wrote it, at path: /orders",
 ])("nothing is taken from: %s", (text) => expect(hidden(text)).toBe(text));
+
+test("a plain word is a credential when it answers a request for one", () => {
+  const values = (text, prompt) => findPasted(text, prompt).map(({ value }) => value);
+  expect(values("swordfish", "What is your API key?")).toEqual(["swordfish"]);
+  expect([values("continue", "The token works. Go on?"), values("orders", "Which table?")]).toEqual([[], []]);
+});
 
 test("a labelled value is gone wherever it stands, and hiding twice changes nothing", () => {
   const value = fc.stringMatching(/^[A-Za-z0-9]{2}\d[A-Za-z0-9_-]{5,40}$/);

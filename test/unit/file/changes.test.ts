@@ -83,3 +83,12 @@ test("a new export under an old name leaves the dead letters of the one before",
   await folder.completes(keyed);
   expect(await folder.loader.letters()).toHaveLength(1);
 });
+
+test("a full refresh with keys sets a row of totals aside, and still removes the rows that are gone", async () => {
+  const node = { fields: typed({ id: "string", note: "string", sum: "integer" }), uniqueKeys: ["id"], isFullRefresh: true };
+  const folder = new Folder({ "a.csv": "id,note,sum\na,x,1\nb,y,2\nTotal,,3\n" });
+  await folder.completes(node);
+  folder.write({ "a.csv": "id,note,sum\na,x,1\nTotal,,1\n" });
+  expect(await folder.completes(node)).toMatchObject({ deadLetters: 1 });
+  expect(await folder.rows("id, sum")).toEqual([["a", 1]]);
+});

@@ -299,3 +299,10 @@ describe("deletes", () => {
     ]);
   });
 });
+
+test("a feed that is appended and gives no token fails, as each run would add its rows again", async () => {
+  const { api, loader } = await loaderWith(() => ({ data: items(1, 2), sync: "t1" }));
+  const incremental = { strategy: "token", tokenPath: ["snyc"], inject: { into: "query", name: "token" } };
+  const { errors } = await loader.fails(manifest(api, { incremental, uniqueKeys: undefined, write: { mode: "append" } }));
+  expect(errors[0].message).toMatch(/No page has a token at snyc.*same rows/);
+});

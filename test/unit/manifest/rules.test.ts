@@ -155,7 +155,7 @@ describe("credentials", () =>
     [add("{{ parameters.Token }}"), withToken, "error ~.transformations.0.value: the parameter Token is secret"],
     [{}, { ...withToken, accounts: { from: "{{ parameters.Token }}" } }, "error accounts.from: the parameter Token is secret"],
     [{}, { headers: { "X-Api-Key": "marker" } }, "warning headers.X-Api-Key: this looks like a credential"],
-    [{}, { parameters: { ApiKey: text } }, "warning parameters.ApiKey: this looks like a credential"],
+    [{}, { parameters: { BotToken: text } }, "warning parameters.BotToken: this looks like a credential"],
   ]));
 
 describe("tables and columns", () =>

@@ -74,6 +74,16 @@ test("fullLoad gives no state and replaces the table", async () => {
   expect([await loader.ids(), await loader.state()]).toEqual([[2, 3], null]);
 });
 
+test("a stream without keys that the tap's state leaves out is not added a second time", async () => {
+  const loader = new Loader();
+  const code = 'record({ id: 1 }); record({ n: 1 }, "events"); save({ bookmarks: { items: 1 } })';
+  const tap = (events = {}) => tapDocument(code, { streams: [ITEMS, EVENTS], nodes: { items: {}, events } });
+  await loader.completes(tap());
+  expect((await loader.fails(tap())).errors[0].message).toMatch(/events has no keys.*isFullRefresh/);
+  await loader.completes(tap({ isFullRefresh: true }));
+  expect(await loader.query("select n from acme.events")).toEqual([[1]]);
+});
+
 test("a tap without keys, state or --discover is not loaded twice", async () => {
   const loader = new Loader();
   const lines = [{ type: "SCHEMA", ...EVENTS }, ...[1, 1].map((n) => ({ record: { n }, stream: "events", type: "RECORD" }))];

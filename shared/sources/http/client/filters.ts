@@ -23,7 +23,7 @@ export function matchingFilter(
 ): ResponseFilter | undefined {
   return filters.find(({ httpCodes, messageContains, bodyMatch, hasHeader, action }) => {
     const { status, headers } = received.reply;
-    if (action === "WARN" && !received.isSuccess) return false;
+    if ((action === "WARN" || action === "PARTIAL") && !received.isSuccess) return false;
     if (httpCodes?.length ? !httpCodes.includes(status) : received.isSuccess && !bodyMatch && !hasHeader) return false;
     if (hasHeader && !headers[hasHeader.toLowerCase()]) return false;
     if (bodyMatch && !bodyMatches(bodyMatch, document)) return false;

@@ -72,8 +72,8 @@ export class Judge {
 
     const describe = (): string => received.describe(filter?.message ?? said);
     const action: ResponseFilter["action"] | undefined = filter?.action;
-    if (action === "WARN" && fault === undefined) {
-      observer.log("warn", describe());
+    if ((action === "WARN" || action === "PARTIAL") && fault === undefined) {
+      observer.log(action === "WARN" ? "warn" : "error", describe());
       return undefined;
     }
     if (fault === undefined && (action ?? "IGNORE") === "IGNORE" && call.passStatuses?.includes(status)) {

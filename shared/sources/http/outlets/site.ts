@@ -1,3 +1,4 @@
+import { PenstockError } from "../../../core/errors.ts";
 import type { Scope } from "../../../manifest/templates.ts";
 import type { Reader } from "../../source.ts";
 import type { Connector } from "../connector.ts";
@@ -45,10 +46,19 @@ export class Site {
   watched(name: string, track: string, position: Position, consumer: Consumer): Outlet {
     const { span = {}, report } = this.work;
     const { now } = detailOf(this.reader.unit);
-    const watch = this.stream.strategy.watch({ position, partition: this.partition, span, now, memo: this.memo(name) });
+    const memo = this.memo(name);
+    const watch = this.stream.strategy.watch({ position, partition: this.partition, span, now, memo });
+    // A cursor knows again the records that it has appended, but a feed that starts afresh would add them all a second time.
+    const doubles = this.stream.mode === "append" && this.stream.spec.incremental?.strategy === "token";
+    const tell = (message: string): void => {
+      if (doubles && memo.hasRecords)
+        throw new PenstockError("source_failed", `${message} Until then, each run would add the same rows.`);
+      this.warn(message);
+    };
     if (!this.widest || (watch.reach ?? 0) <= (this.widest.reach ?? 0)) this.widest = watch;
     return {
       take(records, answer) {
+        memo.hasRecords ||= records.length > 0;
         const wanted = watch.select?.(records) ?? records;
         return consumer.take(wanted, report?.submittedAt ?? answer.sentAt, records.length - wanted.length);
       },
@@ -56,7 +66,7 @@ export class Site {
       hasEnough: consumer.hasEnough ?? watch.isPast,
       finish: (isPartial) => {
         if (!position.remembers || !watch.mark) return consumer.finish(isPartial, undefined);
-        const mark = isPartial ? null : watch.mark(this.warn);
+        const mark = isPartial ? null : watch.mark(tell);
         consumer.finish(isPartial, mark === undefined ? undefined : [markName(track, this.partition, span), mark]);
       },
     };
