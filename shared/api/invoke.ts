@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { recordChange } from "../access/audit.ts";
+import { noted, recordChange } from "../access/audit.ts";
 import { type Principal, requireRole } from "../access/principal.ts";
 import { InvalidError, problem } from "../connectors/invalid.ts";
 import { PenstockError } from "../core/errors.ts";
@@ -9,7 +9,7 @@ import type { Engine } from "../runs/types.ts";
 import { GROUPS, type OperationName } from "./groups.ts";
 import { MAX_NESTING } from "./limits.ts";
 import type { Call, Operation } from "./operation.ts";
-import { ROUTES } from "./routes.ts";
+import { mayChange, PATH_PARAMETER, ROUTES } from "./routes.ts";
 
 export interface LoadedOperation {
   readonly operation: Operation;
@@ -91,8 +91,12 @@ export async function invoke(
   const input = checkInput(schema, given);
   const { platform } = engine;
   const audit = (change: string): Promise<void> => recordChange(platform.store, principal, name, change);
-  const work = (signal: AbortSignal): Promise<unknown> =>
+  const handle = (signal: AbortSignal): Promise<unknown> =>
     operation.handle({ engine, platform, principal, project: principal.project, signal, timeoutMs, lender, spool, audit }, input);
+  const { method, path } = ROUTES[name];
+  const request = `${method} ${path.replace(PATH_PARAMETER, (_, key: string) => String(input[key]))}`;
+  const work = (signal: AbortSignal): Promise<unknown> =>
+    mayChange(name) ? noted(platform.store, principal, name, request, () => handle(signal)) : handle(signal);
   const deadlineMs = operation.deadlineMs ?? timeoutMs;
   return deadlineMs ? within(deadlineMs, signal, work) : work(signal);
 }

@@ -106,7 +106,7 @@ test("a new version cannot write a stored secret into a table", async () => {
   const leaky = manifest(
     api,
     {},
-    { parameters: { Token: { requiredType: "string" } }, nodes: { items: node({ transformations }) } },
+    { parameters: { Token: { requiredType: "string", default: "none" } }, nodes: { items: node({ transformations }) } },
   );
   const calls = [
     () => control.admin.call("testDocument", { text: textOf(leaky), connection: "shop" }),
