@@ -87,7 +87,12 @@ nodes:
     pagination: *inBody
     incremental: *edited
     deletes: { sweepEvery: P7D }
-    errorHandler: { responseFilters: [{ bodyMatch: *cutShort, action: SPLIT_WINDOW }] }
+    errorHandler:
+      responseFilters:
+        - { bodyMatch: *cutShort, action: SPLIT_WINDOW }
+        - bodyMatch: { path: [results], contains: '"has_more":true' }
+          action: PARTIAL
+          message: Notion gave only the first 25 of a row's relations. The property has has_more set.
     transformations: [{ type: add, field: data_source_id, value: "{{ stream_slice.source }}" }]
     fields: { <<: *stamped, data_source_id: *string, properties: *object, url: *string }
 

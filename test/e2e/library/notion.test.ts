@@ -14,3 +14,9 @@ test("Notion fails when a search is cut short", async () => {
   const { errors } = await (await Trial.of(notion({ query: 100, search: 25 }))).ends("Partial");
   expect(errors.map(({ node }) => node)).toContain("pages");
 });
+
+test("Notion loads rows whose relations are cut short, and the run is Partial", async () => {
+  const trial = await Trial.of(notion(undefined, { Blocks: { relation: [{ id: "home" }], has_more: true } }));
+  const run = await trial.ends("Partial", {}, { nodes: ["rows"] });
+  expect(run).toMatchObject({ out: 30, errors: [{ node: "rows", message: expect.stringContaining("first 25") }] });
+});

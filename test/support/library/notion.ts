@@ -11,9 +11,12 @@ const made = (object, id, parent, age) => ({
 });
 
 /** The API stops a query at 10,000 results. `caps` has smaller numbers, so that a test can reach them. */
-export function notion(caps = { query: 25, search: 10_000 }) {
+export function notion(caps = { query: 25, search: 10_000 }, properties = {}) {
   const page = (id, parent, age) => ({ ...made("page", id, parent, age), properties: { title: { title: text(id) } } });
-  const row = (n, age) => ({ ...page(`row${n}`, under("data_source_id", "tasks"), age), properties: { Points: { number: n } } });
+  const row = (n, age) => ({
+    ...page(`row${n}`, under("data_source_id", "tasks"), age),
+    properties: { Points: { number: n }, ...properties },
+  });
   const source = { ...made("data_source", "tasks", under("database_id", "db"), DAY), title: text("Tasks"), properties: {} };
   const pages = [
     page("home", under("workspace", true), 200 * DAY),
