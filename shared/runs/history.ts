@@ -1,6 +1,6 @@
 import { mapParallel } from "../core/parallel.ts";
 import type { Platform } from "../ports/platform.ts";
-import { type RunRecord, readRecord, runKey } from "./run-record.ts";
+import { isOrphan, type RunRecord, readRecord, runKey } from "./run-record.ts";
 import { tracksOf } from "./tracks.ts";
 import type { Run, RunStatus } from "./types.ts";
 
@@ -44,8 +44,9 @@ const UNATTENDED =
   "Its process ended before it did. The connection's next run, or penstock serve, goes on from where it stopped.";
 
 /** A run whose process has died is not running: it waits to be taken over. */
-async function runIn({ presence }: Platform, { run, phase, owner }: RunRecord): Promise<Run> {
-  const isUnattended = phase !== "ended" && owner !== undefined && (await presence.isGone(owner));
+async function runIn(platform: Platform, record: RunRecord): Promise<Run> {
+  const { run, phase } = record;
+  const isUnattended = phase !== "ended" && (await isOrphan(platform, record));
   return isUnattended ? { ...run, status: "Interrupted", warnings: [...run.warnings, UNATTENDED] } : run;
 }
 
@@ -104,8 +105,8 @@ export async function liveRecords(platform: Platform, project: string, connectio
 /** Those whose process has died are left out. */
 export async function liveRuns(platform: Platform, project: string, connection: string): Promise<Run[]> {
   const runs: Run[] = [];
-  for (const { owner, run } of await liveRecords(platform, project, connection)) {
-    if (owner === undefined || !(await platform.presence.isGone(owner))) runs.push(run);
+  for (const record of await liveRecords(platform, project, connection)) {
+    if (!(await isOrphan(platform, record))) runs.push(record.run);
   }
   return runs;
 }

@@ -71,6 +71,11 @@ export async function readRecord(platform: Platform, project: string, id: string
   return (await platform.store.get<RunRecord>(runKey(project, id)))?.value;
 }
 
+/** The process that worked the run has died. */
+export async function isOrphan({ presence }: Platform, { owner }: RunRecord): Promise<boolean> {
+  return owner !== undefined && presence.isGone(owner);
+}
+
 export async function requireRecord(platform: Platform, project: string, id: string): Promise<RunRecord> {
   const record = await readRecord(platform, project, id);
   if (!record) throw new PenstockError("not_found", `There is no run ${id}.`);

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { digest } from "../core/json.ts";
 import { updateItem } from "../core/stored.ts";
-import { ABANDONED, leaveTrack, stopRun } from "./end.ts";
+import type { Platform } from "../ports/platform.ts";
+import { ABANDONED, afterEnd, leaveTrack, stopRun } from "./end.ts";
 import { indexStart, liveRecords } from "./history.ts";
 import { ledgerOf } from "./ledger.ts";
 import { register } from "./markers.ts";
-import { activeKey, type RunRecord, type RunRef, readRecord, refOf, runKey } from "./run-record.ts";
+import { ACTIVE, activeKey, isOrphan, type RunRecord, type RunRef, readRecord, refOf, runKey } from "./run-record.ts";
 import { saveRequest } from "./session.ts";
 import { rootTask } from "./tasks.ts";
 import { type Track, trackKey, trackOf } from "./tracks.ts";
@@ -18,12 +19,22 @@ function idOf({ project, connection, slot }: RunRequest, now: number): string {
   return `${(slot ?? now).toString(36).padStart(9, "0")}-${rest}`;
 }
 
+/** A process may have died before its run was on a track, or after it had left it. */
+async function activeRecords(platform: Platform, { project, connection }: RunRef): Promise<RunRecord[]> {
+  const active = await platform.store.query<RunRef>(ACTIVE, { prefix: `${project}#` });
+  const own = active.filter(({ value }) => value.connection === connection);
+  return (await Promise.all(own.map(({ value }) => readRecord(platform, project, value.run)))).flatMap((record) => record ?? []);
+}
+
 /** Ends the connection's runs whose process is dead. Gives those that died while committing, which only a loader can end. */
-async function reap(engine: Engine, { project, connection }: RunRef): Promise<string[]> {
+async function reap(engine: Engine, ref: RunRef): Promise<string[]> {
+  const { platform, ownsRuns } = engine;
   const committing: string[] = [];
-  for (const record of await liveRecords(engine.platform, project, connection)) {
-    if (record.owner === undefined || !(await engine.platform.presence.isGone(record.owner))) continue;
-    if ((await stopRun(engine, refOf(record), "Failed", ABANDONED))?.phase === "committing") committing.push(record.run.id);
+  // Where a process ends with its run, no sweeper may ever come.
+  for (const record of await (ownsRuns ? activeRecords(platform, ref) : liveRecords(platform, ref.project, ref.connection))) {
+    if (record.run.id === ref.run || !(await isOrphan(platform, record))) continue;
+    if (record.phase === "ended") await afterEnd(engine, record);
+    else if ((await stopRun(engine, refOf(record), "Failed", ABANDONED))?.phase === "committing") committing.push(record.run.id);
   }
   return committing;
 }

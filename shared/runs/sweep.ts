@@ -5,7 +5,17 @@ import type { Item } from "../ports/store.ts";
 import { afterEnd, OVERDUE } from "./end.ts";
 import { dispatch, loadIfIdle, type Marker, markerKey, register } from "./markers.ts";
 import { recordOutcome, survey } from "./outcomes.ts";
-import { ACTIVE, activeKey, detailExpiry, type RunRecord, type RunRef, readRecord, refOf, runPartition } from "./run-record.ts";
+import {
+  ACTIVE,
+  activeKey,
+  detailExpiry,
+  isOrphan,
+  type RunRecord,
+  type RunRef,
+  readRecord,
+  refOf,
+  runPartition,
+} from "./run-record.ts";
 import { failureOf } from "./settle.ts";
 import { launch } from "./start.ts";
 import { roundOf, roundPrefix } from "./tasks.ts";
@@ -27,9 +37,10 @@ async function giveUp({ platform }: Engine, record: RunRecord): Promise<void> {
   });
 }
 
-async function revive(engine: Engine, record: RunRecord, { key, value, version }: Item<Marker>): Promise<void> {
+/** A task that is due before `horizon` is overdue. */
+async function revive(engine: Engine, record: RunRecord, { key, value, version }: Item<Marker>, horizon: number): Promise<void> {
   const { store, presence } = engine.platform;
-  if (value.dueAt > Date.now() && !(value.claim && (await presence.isGone(value.claim.by)))) return;
+  if (value.dueAt > horizon && !(value.claim && (await presence.isGone(value.claim.by)))) return;
   // A message that only waits in a long queue looks lost too, and a copy of it every time would make that queue longer still.
   const { resent = 0 } = value;
   const patienceMs = tuningOf(engine).overdueMs * 2 ** Math.min(resent, MAX_DOUBLINGS);
@@ -43,7 +54,10 @@ async function revive(engine: Engine, record: RunRecord, { key, value, version }
 async function sweepRun(engine: Engine, active: Active): Promise<void> {
   const { platform } = engine;
   const record = await readRecord(platform, active.project, active.run);
-  const settled = (time: number): boolean => Date.now() - time >= tuningOf(engine).overdueMs;
+  const { overdueMs } = tuningOf(engine);
+  // A process that is known to be dead is not waited for.
+  const horizon = Date.now() + (record && (await isOrphan(platform, record)) ? overdueMs : 0);
+  const settled = (time: number): boolean => horizon - time >= overdueMs;
   if (!record) {
     if (settled(active.since)) await platform.store.delete(activeKey(active));
   } else if (record.phase === "ended") {
@@ -53,7 +67,7 @@ async function sweepRun(engine: Engine, active: Active): Promise<void> {
   } else {
     if (record.phase === "reading" && Date.now() > record.deadline) await giveUp(engine, record);
     const markers = await platform.store.query<Marker>(runPartition(active, "open"), { prefix: roundPrefix(record.round) });
-    await mapParallel(markers, 16, (marker) => revive(engine, record, marker));
+    await mapParallel(markers, 16, (marker) => revive(engine, record, marker, horizon));
     if (markers.length === 0) await loadIfIdle(engine, record);
   }
 }

@@ -30,7 +30,9 @@ const inProcesses = (seed: number) => seed % 3 === 0;
 const TABLE = { project: "default", connection: "acme", table: "items" };
 const FULL_DISK = /ENOSPC|EFBIG|disk is full|No space left|File too large|disk I\/O error/;
 /** The troubles that are made here. Any other error is the engine's own. */
-const CAUSES = new RegExp(`answered 40[13]|gave up after|invalid_grant|tried \\d+ times.*(killed|throttled)|${FULL_DISK.source}`);
+const CAUSES = new RegExp(
+  `answered 40[13]|gave up after|invalid_grant|process ended|tried \\d+ times.*(killed|throttled)|${FULL_DISK.source}`,
+);
 
 const runsOf = async (platform) => (await listRuns(platform, "default", { limit: 100 })).runs;
 
