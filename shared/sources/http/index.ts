@@ -20,10 +20,10 @@ import type { Stream } from "./stream.ts";
 import { asJson, detailOf, OWN_TRACK, type RecordsWork, routeOf, trackBelow, type Work } from "./work.ts";
 
 async function read(session: Session, stream: Stream, work: Work, reader: Reader): Promise<void> {
-  if (work.kind === "records") return readRecords(session, stream, reader, work);
-  if (work.kind === "parents") return readParents(session, reader, work);
   if (work.kind === "note") return takeNote(reader, work);
-  const { connector } = session;
+  const { connector, lists } = session;
+  if (work.kind === "records") return lists.read(connector, work, reader, (into) => readRecords(session, stream, into, work));
+  if (work.kind === "parents") return lists.read(connector, work, reader, (into) => readParents(session, into, work));
   const { readsDeletes, isSilent, isSweep } = detailOf(reader.unit);
   const deletes = readsDeletes && !isSilent ? stream.deletesFrom?.name : undefined;
   const changes = isSweep ? undefined : stream.changesFrom?.name;

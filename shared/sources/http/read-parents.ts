@@ -1,15 +1,18 @@
 import { PenstockError } from "../../core/errors.ts";
-import { templateRefs } from "../../manifest/templates.ts";
 import { compileFilters } from "../../records/filter.ts";
 import type { Reader } from "../source.ts";
 import { pagesOf } from "./paging/pages.ts";
 import { memosOf, type Outlet, pour, reread, type Session, scopeOf, spare, spawnRoute } from "./piece.ts";
 import { ParentKeys } from "./routers/parent-keys.ts";
 import { nextRoute } from "./routers/routers.ts";
-import type { Parents } from "./routers/shared-lists.ts";
 import { spanning } from "./strategies/days.ts";
 import type { Substream } from "./stream.ts";
-import { detailOf, type ParentsWork } from "./work.ts";
+import { detailOf, type ParentsWork, type Slice } from "./work.ts";
+
+interface Parents {
+  readonly slices: readonly Slice[];
+  readonly isPartial: boolean;
+}
 
 async function list(session: Session, reader: Reader, router: Substream, work: ParentsWork): Promise<Parents> {
   const stream = session.connector.stream(work.route.node);
@@ -50,10 +53,7 @@ async function list(session: Session, reader: Reader, router: Substream, work: P
 export async function readParents(session: Session, reader: Reader, work: ParentsWork): Promise<void> {
   const { route } = work;
   const router = session.connector.stream(route.node).routers[route.step] as Substream;
-  const read = (): Promise<Parents> => list(session, reader, router, work);
-  const isShared = reader.unit.window && !templateRefs(router.parent.request).some(([scope]) => scope === "dateWindow");
-  const key = JSON.stringify([detailOf(reader.unit).now, reader.unit.account, route]);
-  const { slices, isPartial } = await (isShared ? session.lists.get(key, read) : read());
+  const { slices, isPartial } = await list(session, reader, router, work);
   if (isPartial) spare(reader);
   for (const values of slices) spawnRoute(session.connector, reader, nextRoute(route, values));
 }

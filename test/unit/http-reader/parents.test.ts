@@ -193,6 +193,28 @@ describe("a parent node", () => {
     await loader.completes(document, {}, { backfill: { from: day(-9), to: day(-9) } });
     expect(paths(api)).toEqual(["/orgs", `/orgs/1?day=${day(-9)}`, `/orgs/2?day=${day(-9)}`]);
   });
+
+  test("is read once for all the windows of a backfill, as are its own parents, and a gap in it spares every window", async () => {
+    let isGone = false;
+    const { api, loader } = await loaderWith(({ path, query }) => {
+      if (query.day) return { data: [{ id: keyIn(path) }] };
+      if (path === "/orgs") return { data: items(1, 2) };
+      return isGone && keyIn(path) === 2 ? reply(404, {}) : { data: [{ id: keyIn(path) * 10 }] };
+    });
+    const incremental = { strategy: "day-by-day", request: { into: "query", startName: "day" } };
+    const teams = under("orgs", { errorHandler: ignore404 });
+    const document = manifest(
+      api,
+      {},
+      { nodes: { orgs: top("orgs"), teams, items: under("teams", { incremental, ...keyless }) } },
+    );
+    const options = { backfill: { from: day(-60), to: day(-11) }, tuning: { roundWindows: 20 } };
+    expect(await loader.completes(document, {}, options)).toMatchObject({ out: 100 });
+    expect(paths(api).filter((path) => !path.includes("day="))).toEqual(["/orgs", "/orgs/1", "/orgs/2"]);
+    isGone = true;
+    expect(await loader.completes(document, {}, options)).toMatchObject({ out: 50 });
+    expect(await loader.query("select count(*) from acme.items")).toEqual([[100]]);
+  });
 });
 
 describe("an incremental parent", () => {
