@@ -32,13 +32,14 @@ export async function filesOf(location: Location, { glob }: Node, isNeeded: bool
   );
 }
 
-/** The file's own read tells of any fault. */
+/** A copy, as names that were cut from the file's text would keep that text in memory. The file's own read tells of any fault. */
 async function headerOf(location: Location, node: Node, name: string, scratch: string): Promise<readonly string[] | undefined> {
   const ignore = (): void => undefined;
   const read = async (): Promise<readonly string[] | undefined> => {
     const file = await location.find(name);
     if (!file) return undefined;
-    for await (const { columns } of tablesOf(name, contentAt(file, ignore), optionsOf(node, [], scratch, ignore))) return columns;
+    for await (const { columns } of tablesOf(name, contentAt(file, ignore), optionsOf(node, [], scratch, ignore)))
+      return structuredClone(columns);
     return undefined;
   };
   return /\.json(?:\.\w+)?$/i.test(name) ? undefined : read().catch(() => undefined);

@@ -189,5 +189,6 @@ export async function readFile(job: Job): Promise<void> {
     await content.dispose();
   }
   if (await hasChanged()) throw changed(name);
-  reader.mark(name, mark);
+  // Names that were cut from the file's text would keep all of that text in memory.
+  reader.mark(name, structuredClone(mark));
 }
