@@ -1,6 +1,6 @@
 import { Alert, Button, Stack, Text } from "@mantine/core";
 import { Ban, CircleAlert, TriangleAlert } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link, useParams } from "react-router";
 import type { Run, TaskProgress } from "../../shared/runs/types.ts";
 import { hasCode, queryClient } from "../api/client.ts";
@@ -20,6 +20,8 @@ import { NodeProgress, sum, TaskList } from "./progress.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const LIVE_MS = 1000;
+/** Many runs are over within seconds, so the page asks more often at first. */
+const EAGER = { everyMs: 200, forMs: 4000 };
 const BACK = { label: "Runs", to: "/runs" };
 
 function Origin({ run }: { run: Run }): ReactNode {
@@ -168,7 +170,9 @@ function RunView({ run }: { run: Run }): ReactNode {
 
 export function Component(): ReactNode {
   const { id = "" } = useParams();
-  const run = useCall("getRun", { id }, { every: (known) => known !== undefined && !known.endedAt && LIVE_MS });
+  const [openedAt] = useState(Date.now);
+  const pause = (): number => (Date.now() - openedAt < EAGER.forMs ? EAGER.everyMs : LIVE_MS);
+  const run = useCall("getRun", { id }, { every: (known) => known !== undefined && !known.endedAt && pause() });
   return (
     <LoadedPage query={run} title={`Run ${id}`} back={BACK}>
       {(found) => <RunView key={id} run={found} />}
