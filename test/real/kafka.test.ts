@@ -38,6 +38,15 @@ test("a table follows its topic through updates and tombstones, in every compres
   }
 });
 
+test("a topic of the same name elsewhere is told apart by its id", async () => {
+  const [first, second] = [await startKafkaMock(), await startKafkaMock()];
+  const t = open(...first.brokers, ...second.brokers);
+  await first.produce([[1, { id: 1 }]]);
+  await second.produce(count(100, (id) => [id, { id }]));
+  await t.completes(kafkaDocument(first.brokers));
+  expect((await t.fails(kafkaDocument(second.brokers))).errors[0].message).toMatch(/its topicId is [\da-f-]{36}/);
+});
+
 test("runs that are killed at random load each message once", async () => {
   const { brokers, produce } = await startKafkaMock();
   const t = open(...brokers);
