@@ -30,8 +30,8 @@ function recording(reader: Reader, effects: Effect[]): Reader {
     ...{ unit, resumed, wanted, stash, pace },
     observer: {
       wantsDetail: observer.wantsDetail,
-      request: (trace) => observer.request(trace),
-      waited: (ms) => observer.waited(ms),
+      request: (...given) => observer.request(...given),
+      waited: (...given) => observer.waited(...given),
       log: (level, message) =>
         level === "error" ? noted((to) => to.observer.log(level, message)) : observer.log(level, message),
     },
