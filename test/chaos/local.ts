@@ -31,7 +31,7 @@ const TABLE = { project: "default", connection: "acme", table: "items" };
 const FULL_DISK = /ENOSPC|EFBIG|disk is full|No space left|File too large|disk I\/O error/;
 /** The troubles that are made here. Any other error is the engine's own. */
 const CAUSES = new RegExp(
-  `answered 40[13]|gave up after|invalid_grant|process ended|tried \\d+ times.*(killed|throttled)|${FULL_DISK.source}`,
+  `answered 40[13]|gave up after|invalid_grant|process ended|was cancelled|tried \\d+ times.*(killed|throttled)|${FULL_DISK.source}`,
 );
 
 const runsOf = async (platform) => (await listRuns(platform, "default", { limit: 100 })).runs;
@@ -84,7 +84,8 @@ class History {
     const tuning = { checkpointMs: random() < 0.6 ? 0 : 60_000, batch: 3, width: 2, roundWindows: 2, overdueMs: 20, attempts: 6 };
     // At the highest of these chances most loads use up their attempts.
     const odds = () => source.world.pick([0.001, 0.002, 0.004, 0.004, 0.015]);
-    const trouble = { duplicate: 0.2, delay: 0.2, suspect: 0.1, kill: odds(), fault: odds(), fullDisk: random() < 0.2 ? 0.4 : 0 };
+    const spells = { fullDisk: random() < 0.2 ? 0.4 : 0, cancel: random() < 0.25 ? 0.2 : 0 };
+    const trouble = { duplicate: 0.2, delay: 0.2, suspect: 0.1, kill: odds(), fault: odds(), ...spells };
     const storm = new Storm(platform, { seed: Math.floor(random() * 2 ** 31), ...(source.roughness && trouble) }, tuning);
     const pinned = await pin(platform, source.manifest(this.api), source.parameters);
     const run = await storm.run({ ...pinned, trigger: "schedule", verbose: true });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Platform } from "../../shared/ports/platform.ts";
 import type { Message } from "../../shared/ports/queue.ts";
+import { cancelRun } from "../../shared/runs/cancel.ts";
 import { handleMessage } from "../../shared/runs/handle.ts";
 import { getRun } from "../../shared/runs/history.ts";
 import { startRun } from "../../shared/runs/start.ts";
@@ -29,6 +30,8 @@ export interface Weather {
   fullDisk?: number;
   /** That a worker takes a living one for dead, so that both work on one task. */
   suspect?: number;
+  /** That the run is cancelled as a message is delivered. */
+  cancel?: number;
   /** Kills a worker once before and once after every call that each kind of task makes. */
   killEverywhere?: boolean;
 }
@@ -149,6 +152,9 @@ export class Storm {
         this.#messages = this.#messages.filter((each) => each !== next);
         const delivery = this.#deliver(next.message).finally(() => busy.delete(delivery));
         busy.add(delivery);
+        if (this.#weather.cancel && this.#chance(this.#weather.cancel)) {
+          await cancelRun(this.#worker("canceller"), request.project, started.id).catch(() => undefined);
+        }
       } else if (busy.size > 0 || this.#messages.length > 0) {
         await Promise.race([...busy, sleep(2)]);
       } else {
