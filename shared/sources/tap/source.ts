@@ -32,6 +32,8 @@ function checkBookmarked({ shape, stream, isUnsettled }: StreamNode, streams: re
 
 const UNIT = "all";
 const AT_ONCE = 4;
+/** So few records are garbage before the collector has to move them. */
+const PAGE_LINES = 200;
 
 /**
  * Each node keeps the tap's whole state as of its own last commit, and nodes whose states are equal share one process. So a run
@@ -139,7 +141,10 @@ export class TapSource implements Source {
       if (part > work.next && reader.pace.pause.aborted) throw new Pause();
       const entries = await readPart(this.#setup.platform.objects, work.stashed, part);
       reader.checkpoint({ ...work, next: part + 1 });
-      await reader.emit(pageOf(entries, work.fetchedAt));
+      const landing: Promise<void>[] = [];
+      for (let at = 0; at < entries.length; at += PAGE_LINES)
+        landing.push(reader.emit(pageOf(entries.slice(at, at + PAGE_LINES), work.fetchedAt)));
+      await Promise.all(landing);
     }
     if (work.state !== undefined) reader.mark("state", work.state);
   }

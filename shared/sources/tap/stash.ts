@@ -1,3 +1,4 @@
+import { transcode } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { PenstockError } from "../../core/errors.ts";
 import { checkFormat, FORMAT } from "../../core/stored.ts";
@@ -53,7 +54,7 @@ export class Stash {
 export async function readPart(objects: Objects, { prefix }: Stashed, part: number): Promise<string[]> {
   const bytes = await objects.get(prefix + part);
   if (!bytes) throw new PenstockError("data_loss", "A part of the tap's output is no longer stored. Run the connection again.");
-  const entries = bytes.toString().split("\n");
+  const entries = transcode(bytes, "utf8", "utf16le").toString("utf16le").split("\n");
   checkFormat(Number(entries.shift()), "A tap's output");
   return entries;
 }
