@@ -11,6 +11,8 @@ const suite = (name, folders, options) => ({
   },
 });
 
+const REHEARSED = { testTimeout: 300_000, fileParallelism: false, globalSetup: "test/cloud/setup.ts" };
+
 export default defineConfig({
   test: {
     env: { AWS_EC2_METADATA_DISABLED: "true" },
@@ -24,7 +26,8 @@ export default defineConfig({
       suite("limits", ["limits"], { testTimeout: 240_000, execArgv: ["--max-old-space-size=768"] }),
       suite("bench", ["bench"], { testTimeout: 1_800_000 }),
       suite("eval", ["eval"], { testTimeout: 1_800_000 }),
-      suite("cloud", ["cloud"], { testTimeout: 300_000, fileParallelism: false, globalSetup: "test/cloud/setup.ts" }),
+      suite("cloud", ["cloud"], REHEARSED),
+      suite("cloud-chaos", ["cloud-chaos"], { ...REHEARSED, testTimeout: 900_000 }),
     ],
   },
 });

@@ -209,7 +209,8 @@ describe("alarms", () => {
     await t.apply(helloWorld("idle", { schedule: "0 * * * *" }));
     await cloud().scheduler.job("freshness");
     expect(cloud().alarmed("stale-connections")).toBe(0);
-    await raising("stale-connections", () => cloud().functions.sweeper.later(3 * 36e5, () => cloud().scheduler.job("freshness")));
+    cloud().setClocks(3 * 36e5);
+    await raising("stale-connections", () => cloud().scheduler.job("freshness")).finally(() => cloud().setClocks(0));
   });
 });
 

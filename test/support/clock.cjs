@@ -2,12 +2,11 @@
 const { syncBuiltinESMExports } = require("node:module");
 const timers = require("node:timers/promises");
 
-const HASTE = 25;
 /** Shorter timers are heartbeats and polls, and longer ones are timeouts, which must not fire early. */
-const hastened = (ms) => (ms > 50 && ms < 10_000 ? Math.max(5, ms / HASTE) : ms);
+const hastened = (ms, haste) => (ms > 50 && ms < 10_000 ? Math.max(5, ms / haste) : ms);
 
-/** Makes retries and backoffs short, and runs `Date` ahead by `clock.ahead` milliseconds until `clock.stop()`. */
-exports.startClock = (ahead = 0) => {
+/** Makes retries and backoffs `haste` times shorter, and runs `Date` ahead by `clock.ahead` milliseconds until `clock.stop()`. */
+exports.startClock = (ahead = 0, { haste = 25 } = {}) => {
   const real = { Date, setTimeout, sleep: timers.setTimeout };
   const now = () => real.Date.now() + clock.ahead;
   const install = (given) => {
@@ -21,8 +20,8 @@ exports.startClock = (ahead = 0) => {
       construct: (target, values) => new target(...(values.length > 0 ? values : [now()])),
       get: (target, name) => (name === "now" ? now : target[name]),
     }),
-    setTimeout: (call, ms, ...rest) => real.setTimeout(call, hastened(ms), ...rest),
-    sleep: (ms, ...rest) => real.sleep(hastened(ms), ...rest),
+    setTimeout: (call, ms, ...rest) => real.setTimeout(call, hastened(ms, haste), ...rest),
+    sleep: (ms, ...rest) => real.sleep(hastened(ms, haste), ...rest),
   });
   return clock;
 };

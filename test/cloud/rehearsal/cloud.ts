@@ -30,6 +30,8 @@ export class Cloud {
   functions = {};
   /** Failures of the rehearsal itself. */
   errors = [];
+  /** How far the functions' clocks are ahead. */
+  aheadMs = 0;
   #stop = new AbortController();
   signal = this.#stop.signal;
   #parts = [];
@@ -86,6 +88,12 @@ export class Cloud {
   async scaleTo(workers) {
     this.workers = workers;
     await sleep(LONG_POLL_SECONDS * 1200);
+  }
+
+  /** Sets the clock of every function, those at work too, this far ahead. */
+  setClocks(aheadMs) {
+    this.aheadMs = aheadMs;
+    for (const { busy } of Object.values(this.functions)) for (const { child } of busy) child.send({ aheadMs }, () => {});
   }
 
   /** Waits for a moment at which no function is at work. */

@@ -4,12 +4,13 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { startClock } from "../../support/clock.cjs";
 
 const [file, name] = process.env._HANDLER.split(".");
 const path = `${process.env.LAMBDA_TASK_ROOT}/${file}`;
 const handler = existsSync(`${path}.py`) ? callPython : (await import(pathToFileURL(`${path}.mjs`)))[name];
 const { AWS_LAMBDA_FUNCTION_NAME: functionName, AWS_LAMBDA_FUNCTION_MEMORY_SIZE: memoryLimitInMB } = process.env;
-const { now } = Date;
+let clock;
 let counted = 0;
 
 /** This machine's Python stands in for the runtime's, with a process for each event. */
@@ -21,13 +22,16 @@ async function callPython(event) {
 }
 
 process.on("disconnect", () => process.exit());
-process.on("message", async ({ event, deadline, aheadMs }) => {
-  Date.now = aheadMs ? () => now() + aheadMs : now;
+process.on("message", async ({ event, timeoutMs, aheadMs }) => {
+  if (aheadMs) clock ??= startClock(0, { haste: 1 });
+  if (clock) clock.ahead = aheadMs;
+  if (event === undefined) return;
+  const deadline = performance.now() + timeoutMs;
   const context = {
     functionName,
     memoryLimitInMB,
     awsRequestId: randomUUID(),
-    getRemainingTimeInMillis: () => deadline - now(),
+    getRemainingTimeInMillis: () => Math.floor(deadline - performance.now()),
   };
   const outcome = await handler(event, context).then(
     (result) => ({ result }),

@@ -1,5 +1,6 @@
 // One function of the template. Each of its sandboxes is a process that runs the real bundle, and is frozen between invocations.
 import { fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +8,7 @@ import { createInterface } from "node:readline";
 import { awsEnvironment } from "./loopback.ts";
 
 const PAYLOAD_BYTES = 6 * 2 ** 20;
+const SHORT_TIMEOUT_MS = 300;
 const INSTALLED = join(import.meta.dirname, "../../../node_modules/@duckdb");
 
 /** The layer's binary is for arm64, so this machine's own stands in for it. Nothing else of the project can be found there. */
@@ -28,7 +30,6 @@ export class Lambda {
   #idle = [];
   #cloud;
   #env;
-  #aheadMs = 0;
 
   constructor(cloud, resource, environment) {
     this.#cloud = cloud;
@@ -68,19 +69,19 @@ export class Lambda {
     return isTooLarge ? failure("Function.ResponseSizeTooLarge", "The answer is over 6 MB.") : { result };
   }
 
-  /** Invocations during `work` find the clock this far ahead. */
-  async later(ms, work) {
-    this.#aheadMs = ms;
-    try {
-      await work();
-    } finally {
-      this.#aheadMs = 0;
-    }
+  /** Stops a sandbox in the middle of its work, for a while. */
+  freeze(sandbox, ms) {
+    if (!sandbox) return;
+    sandbox.isFrozen = sandbox.child.kill("SIGSTOP");
+    setTimeout(() => {
+      sandbox.isFrozen = false;
+      if (this.busy.has(sandbox)) sandbox.child.kill("SIGCONT");
+    }, ms).unref();
   }
 
   /** Ends sandboxes without warning: every one, unless some are given. */
   kill(sandboxes = [...this.busy, ...this.#idle.splice(0)]) {
-    for (const sandbox of sandboxes) {
+    for (const sandbox of sandboxes.filter(Boolean)) {
       sandbox.isDead = true;
       sandbox.child.kill("SIGKILL");
     }
@@ -88,13 +89,15 @@ export class Lambda {
 
   async #call(sandbox, event) {
     const { child } = sandbox;
+    const { faults } = this.#cloud;
+    const timeoutMs = faults.strikes("shortTimeout") ? faults.random() * SHORT_TIMEOUT_MS : this.timeoutMs;
     await sandbox.ready;
     child.kill("SIGCONT");
-    child.send({ event, deadline: Date.now() + this.timeoutMs, aheadMs: this.#aheadMs }, () => {});
+    child.send({ event, timeoutMs, aheadMs: this.#cloud.aheadMs }, () => {});
     const timer = setTimeout(() => {
-      sandbox.ending = failure("Sandbox.Timedout", `Task timed out after ${this.timeoutMs / 1000} seconds`);
+      sandbox.ending = failure("Sandbox.Timedout", `Task timed out after ${timeoutMs / 1000} seconds`);
       this.kill([sandbox]);
-    }, this.timeoutMs).unref();
+    }, timeoutMs).unref();
     const [outcome] = await once(child, "message");
     clearTimeout(timer);
     return outcome;
@@ -102,13 +105,15 @@ export class Lambda {
 
   #start() {
     const { folder, logs } = this.#cloud;
-    const env = { ...this.#env, TMPDIR: mkdtempSync(join(folder, "tmp-")) };
+    // The token tells the rehearsal which sandbox a call comes from.
+    const id = randomUUID();
+    const env = { ...this.#env, AWS_SESSION_TOKEN: id, TMPDIR: mkdtempSync(join(folder, "tmp-")) };
     const execArgv = ["--no-experimental-require-module", "--no-experimental-detect-module"];
     const child = fork(join(import.meta.dirname, "host.mjs"), { env, execArgv, cwd: env.LAMBDA_TASK_ROOT, silent: true });
     for (const input of [child.stdout, child.stderr]) {
       createInterface({ input }).on("line", (line) => logs.add(this.resource.FunctionName, line));
     }
-    const sandbox = { child, ready: once(child, "message"), ending: failure("Runtime.ExitError", "The process ended.") };
+    const sandbox = { id, child, ready: once(child, "message"), ending: failure("Runtime.ExitError", "The process ended.") };
     sandbox.ended = once(child, "exit").then(() => {
       sandbox.isDead = true;
       this.#idle = this.#idle.filter((other) => other !== sandbox);

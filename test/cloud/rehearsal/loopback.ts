@@ -19,14 +19,19 @@ export function awsEnvironment(endpoint, caller) {
 
 const readAll = async (stream) => Buffer.concat(await stream.toArray());
 
-/** `handle({ method, url, headers, body })` gives `{ status, headers, body }`, or nothing to cut the connection. */
+function cutShort(response, { status, headers, body }) {
+  response.writeHead(status, headers).write(Buffer.from(body).subarray(0, body.length / 2), () => response.destroy());
+}
+
+/** `handle({ method, url, headers, body })` gives `{ status, headers, body, isCutShort }`, or nothing to cut the connection. */
 export async function serve(handle, onFault = console.error, port = 0) {
   const server = createServer({ keepAliveTimeout: 120_000 }, async (incoming, response) => {
     const body = await readAll(incoming).catch(() => undefined);
     try {
       const { method, url, headers } = incoming;
       const answer = body && (await handle({ method, url, headers, body }));
-      if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
+      if (answer?.isCutShort) cutShort(response, answer);
+      else if (answer) response.writeHead(answer.status, answer.headers).end(answer.body);
       else response.destroy();
     } catch (error) {
       onFault(error);

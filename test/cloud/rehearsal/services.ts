@@ -2,18 +2,15 @@
 import { randomUUID } from "node:crypto";
 import { describeCall } from "./calls.ts";
 import { jsonAnswer, refusal } from "./loopback.ts";
+import { MISHAPS } from "./mishaps.ts";
 import { RULES } from "./strictness.ts";
 
 /** moto is not atomic, so its services answer one call at a time. */
 const IN_TURN = new Set(["glue", "secretsmanager", "scheduler"]);
-const SLOW_DOWN = {
-  status: 503,
-  body: "<Error><Code>SlowDown</Code><Message>Please reduce your request rate.</Message></Error>",
-};
 const KEPT_BODY_BYTES = 2 ** 20;
 
 export class Services {
-  /** `{ caller, service, operation, input, needs, body, sent, received }`, with sizes in bytes. */
+  /** `{ caller, service, operation, input, needs, body, sent, received, mishap }`, with sizes in bytes. */
   calls = [];
   /** What was put on EventBridge. */
   events = [];
@@ -28,12 +25,17 @@ export class Services {
     const { faults } = this.#cloud;
     const call = { ...describeCall(request), body: Buffer.from(request.body.subarray(0, KEPT_BODY_BYTES)) };
     this.calls.push(Object.assign(call, { sent: request.body.length, received: 0 }));
-    if (faults.strikes("throttle")) return call.service === "s3" ? SLOW_DOWN : refusal("ThrottlingException", "Rate exceeded");
-    const answer = await (IN_TURN.has(call.service)
-      ? this.#inTurn(() => this.#answer(call, request))
-      : this.#answer(call, request));
-    call.received = answer.body.length;
-    return faults.strikes("lostAnswer") ? undefined : answer;
+    const make = async () => {
+      const answer = () => this.#answer(call, request);
+      const answered = await (IN_TURN.has(call.service) ? this.#inTurn(answer) : answer());
+      call.received = answered.body.length;
+      return answered;
+    };
+    call.mishap = Object.keys(MISHAPS).find((kind) => faults.strikes(kind, faults.weights[call.service]));
+    if (!call.mishap) return make();
+    const lambda = this.#cloud.lambda(call.caller);
+    const sandbox = [...(lambda?.busy ?? [])].find(({ id }) => id === request.headers["x-amz-security-token"]);
+    return MISHAPS[call.mishap]({ cloud: this.#cloud, call, make, lambda, sandbox });
   }
 
   async #invoke({ name, input }, { headers }) {
