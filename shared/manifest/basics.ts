@@ -6,7 +6,10 @@ import { isDuration, isTimezone } from "./date-format.ts";
  * The key reference and the forms name a piece by its `title`.
  */
 
-export const path = z.array(z.union([z.string(), z.int().min(0)]).transform(String)).meta({ title: "path" });
+export const path = z
+  .array(z.union([z.string(), z.int().min(0)]).transform(String))
+  .max(100)
+  .meta({ title: "path" });
 
 export const dottedPath = z.union([z.string().min(1), path]).meta({ title: "dotted path" });
 

@@ -4,7 +4,7 @@ import { Malformed } from "../shape.ts";
 import { onLines, type Progress, readWhole } from "./batches.ts";
 import { type Layout, layoutOf } from "./csv-layout.ts";
 import { isBlankRow, parseRows } from "./csv-rows.ts";
-import { checkRecordSize, type Decoded, type DecodeOptions, NO_RECORDS, Undecodable } from "./decoded.ts";
+import { checkRecordSize, type Decoded, type DecodeOptions, MAX_RECORD_BYTES, NO_RECORDS, Undecodable } from "./decoded.ts";
 import { countBreaks, SET_ENCODING, textChunks } from "./text.ts";
 
 const HEAD_CHARACTERS = 256 * 1024;
@@ -66,8 +66,8 @@ async function* readRecords(
   for await (const chunk of chunks) {
     rest += chunk.slice(toSkip);
     toSkip = Math.max(0, toSkip - chunk.length);
-    // A row that goes on and on is parsed again only when it has doubled.
-    if (rest.length < parsedUpTo * 2) continue;
+    // A row that goes on and on is parsed again only when it has doubled, or has passed the limit.
+    if (rest.length < parsedUpTo * 2 && rest.length <= MAX_RECORD_BYTES) continue;
     yield parse(rest, false);
     parsedUpTo = rest.length;
   }

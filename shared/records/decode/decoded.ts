@@ -56,7 +56,7 @@ export const NO_RECORDS: Decoded = {
 };
 
 /** The most that a huge body may hold in one record, or beside its records. */
-const MAX_RECORD_BYTES = 64 * 1024 * 1024;
+export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
 
 export function checkRecordSize(size: number, what: string, advice = ""): void {
   if (size <= MAX_RECORD_BYTES) return;

@@ -7,6 +7,20 @@ import { isObject } from "../../core/json.ts";
 /** A number where that is exact, and a bigint beyond. */
 export type Long = number | bigint;
 
+/** Avsc believes the length that a list states, and a damaged one would be read for ever. No item takes less than a byte. */
+let itemsLeft = 0;
+
+class Item extends avro.types.LogicalType {
+  protected override _fromValue(value: unknown): unknown {
+    if (--itemsLeft < 0) throw new Error("a list in it is longer than its bytes");
+    return value;
+  }
+
+  protected override _toValue(value: unknown): unknown {
+    return value;
+  }
+}
+
 const long = avro.types.LongType.__with({
   fromBuffer(bytes: Buffer): Long {
     const value = bytes.readBigInt64LE();
@@ -27,15 +41,21 @@ const MAGIC = Buffer.from("Obj\x01");
 const SYNC_BYTES = 16;
 const BYTES = avro.Type.forSchema("bytes");
 const COUNT = avro.Type.forSchema("long");
-const HEADER = avro.Type.forSchema({ type: "map", values: "bytes" });
+const HEADER_SCHEMA = '{"type":"map","values":"bytes"}';
 const compiled = new Map<string, avro.Type>();
 
 function typeHook(schema: unknown): avro.Type | undefined {
-  return schema === "long" || (isObject(schema) && schema.type === "long") ? long : undefined;
+  return schema === "long" || (isObject(schema) && schema.type === "long" && schema.logicalType !== "item") ? long : undefined;
+}
+
+function markItems(key: string, schema: unknown): unknown {
+  if (key !== "items" && key !== "values") return schema;
+  return { ...(isObject(schema) ? schema : { type: schema }), logicalType: "item" };
 }
 
 function typeOf(schema: string): avro.Type {
-  const type = compiled.get(schema) ?? avro.Type.forSchema(JSON.parse(schema), { typeHook });
+  const type =
+    compiled.get(schema) ?? avro.Type.forSchema(JSON.parse(schema, markItems), { typeHook, logicalTypes: { item: Item } });
   compiled.set(schema, type);
   return type;
 }
@@ -49,13 +69,14 @@ export function encodeAvro(schema: object, records: readonly object[], propertie
   const block = deflateRawSync(Buffer.concat(records.map((record) => type.toBuffer(record))));
   return Buffer.concat([
     MAGIC,
-    HEADER.toBuffer(Object.fromEntries(header.map(([name, value]) => [name, Buffer.from(value)]))),
+    typeOf(HEADER_SCHEMA).toBuffer(Object.fromEntries(header.map(([name, value]) => [name, Buffer.from(value)]))),
     sync,
     ...(records.length > 0 ? [COUNT.toBuffer(records.length), BYTES.toBuffer(block), sync] : []),
   ]);
 }
 
 function take<T>(type: avro.Type, bytes: Buffer, at: { offset: number }): T {
+  itemsLeft = bytes.length;
   const { value, offset } = type.decode(bytes, at.offset);
   if (offset < 0) throw new Error("it is cut short");
   at.offset = offset;
@@ -65,7 +86,7 @@ function take<T>(type: avro.Type, bytes: Buffer, at: { offset: number }): T {
 export function decodeAvro<T>(bytes: Buffer): T[] {
   if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new Error("it is not an Avro file");
   const at = { offset: MAGIC.length };
-  const header = take<Record<string, Buffer>>(HEADER, bytes, at);
+  const header = take<Record<string, Buffer>>(typeOf(HEADER_SCHEMA), bytes, at);
   const codec = String(header["avro.codec"] ?? "null");
   if (codec !== "null" && codec !== "deflate") {
     throw new PenstockError(
@@ -84,6 +105,7 @@ export function decodeAvro<T>(bytes: Buffer): T[] {
     const count = take<number>(COUNT, bytes, at);
     const stored = take<Buffer>(BYTES, bytes, at);
     const block = codec === "deflate" ? inflateRawSync(stored) : stored;
+    if (count > block.length) throw new Error("a block has less than its records");
     const inBlock = { offset: 0 };
     for (let index = 0; index < count; index++) records.push(take<T>(type, block, inBlock));
     if (inBlock.offset !== block.length) throw new Error("a block has more than its records");

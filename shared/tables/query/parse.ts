@@ -2,6 +2,7 @@ import { PenstockError } from "../../core/errors.ts";
 import { isObject } from "../../core/json.ts";
 import type { Session } from "../session.ts";
 import { quote } from "../sql.ts";
+import { boundSizes, type Call } from "./sizes.ts";
 
 /** The others read files, run SQL from text, or change the database. */
 const TABLE_FUNCTIONS = ["range", "generate_series", "unnest", "repeat", "json_each", "json_tree"];
@@ -60,17 +61,20 @@ export async function checkQuery(session: Session, given: string): Promise<{ sql
   if (statements?.length !== 1) notSelect();
   const tables = new Map<string, NamedTable>();
   const ambiguous = new Set<number>();
+  const calls: Call[] = [];
   for (const pending: unknown[] = [statements]; pending.length > 0; ) {
     const node = pending.pop();
     if (typeof node !== "object" || node === null) continue;
     for (const child of Object.values(node)) pending.push(child);
     if (!isObject(node)) continue;
     checkNode(node);
+    if (typeof node.function_name === "string") calls.push({ ...node, function_name: node.function_name });
     if (node.type !== "BASE_TABLE" || !node.schema_name) continue;
     const [connection, table] = [String(node.schema_name).toLowerCase(), String(node.table_name).toLowerCase()];
     tables.set(JSON.stringify([connection, table]), { connection, table });
     if (DATABASES.includes(connection) && !node.catalog_name) ambiguous.add(Number(node.query_location));
   }
+  await boundSizes(session, calls);
   const cuts = [0, ...ambiguous].sort((a, b) => a - b);
   const bytes = Buffer.from(sql);
   return {

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseJson, stringifyJson } from "../../../shared/core/exact.ts";
 import { keyOf, tableHome } from "../../../shared/tables/home.ts";
+import { decodeAvro, encodeAvro } from "../../../shared/tables/iceberg/avro.ts";
 import { parseValue, shortBound } from "../../../shared/tables/iceberg/bounds.ts";
 import { decodeManifest, encodeManifest, STATUS } from "../../../shared/tables/iceberg/manifests.ts";
 import { blankMetadata, currentSnapshot, withFields, withSpec } from "../../../shared/tables/iceberg/metadata.ts";
@@ -13,6 +14,22 @@ import { TestTable } from "../../support/tables.ts";
 
 const long = fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n);
 const exact = (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
+
+test("a list that says it has billions of items is refused at once", () => {
+  for (const items of [
+    "int",
+    "long",
+    "string",
+    { type: "record", name: "item", fields: [{ name: "a", type: ["null", "int"] }] },
+  ]) {
+    const schema = Buffer.from(JSON.stringify({ type: "array", items }));
+    // The record's bytes are those of the number, which is then read as the list's length.
+    const bytes = encodeAvro({ type: "long", padding: " ".repeat(200) }, [4e9], {});
+    const start = bytes.indexOf('{"type":"long"');
+    bytes.fill(" ", start, bytes.indexOf('"}', start) + 2).set(schema, start);
+    expect(() => decodeAvro(bytes)).toThrow("longer than its bytes");
+  }
+});
 
 test("a manifest gives back its files, whatever their partitions, ids and bounds", () => {
   const bounds = fc.array(fc.tuple(between(1, 9), fc.uint8Array().map(Buffer.from))).map((pairs) => new Map(pairs));

@@ -9,6 +9,8 @@ import { checkPagedRequest } from "./requests.ts";
 type Nodes = NonNullable<ManifestDraft["nodes"]>;
 type FilterDraft = NonNullable<Parameters<typeof checkFilter>[0]>;
 
+const MAX_ROUTERS = 32;
+
 /** Account ids and the values of a list are stored in tables, states and logs. */
 export function checkNotSecret(name: string | undefined, context: CheckContext, report: Report): void {
   if (name !== undefined && context.parameters[name]?.secret) {
@@ -55,6 +57,10 @@ export function checkRouters(
   context: CheckContext,
   report: Report,
 ): Scopes {
+  if (routersOf(node).length > MAX_ROUTERS) {
+    report.error(`a node has at most ${MAX_ROUTERS} routers`);
+    return { stream_slice: true };
+  }
   const keys = sliceOfFeeds(name, nodes);
   const fields = new Set<string | undefined>();
   for (const [router, place] of itemsOf<RouterDraft>(node.partitionRouter, report)) {

@@ -1,5 +1,13 @@
 import { buffer } from "node:stream/consumers";
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import {
+  type AsyncBuffer,
+  type ColumnData,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+  type RowGroup,
+} from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { messageOf, PenstockError } from "../../../core/errors.ts";
 import { Pause } from "../../../core/pause.ts";
@@ -12,6 +20,15 @@ import { type Batch, counted, type OpenTable, type Place } from "./table.ts";
 const BATCH_RECORDS = 2000;
 /** A row group is read whole. */
 const MAX_GROUP_BYTES = 1024 * 1024 * 1024;
+/** Repeated values take next to nothing in the file, and a place each in memory. */
+const MAX_GROUP_VALUES = 150_000_000;
+
+function checkSize({ total_byte_size: bytes, columns }: RowGroup): void {
+  const values = columns.reduce((sum, { meta_data }) => sum + Number(meta_data?.num_values ?? 0), 0);
+  if (bytes <= MAX_GROUP_BYTES && values <= MAX_GROUP_VALUES) return;
+  const limit = values > MAX_GROUP_VALUES ? `${MAX_GROUP_VALUES} values` : "1 GB";
+  throw new PenstockError("resource_exhausted", `A row group is over the limit of ${limit}. Write it with smaller groups.`);
+}
 
 function unreadable(error: unknown): never {
   if (error instanceof PenstockError || error instanceof Pause) throw error;
@@ -25,14 +42,22 @@ function fileOf(content: Content): AsyncBuffer {
   };
 }
 
-async function readGroup(file: AsyncBuffer, metadata: FileMetaData, rowStart: number, rowEnd: number): Promise<unknown[][]> {
-  let rows: unknown[][] = [];
-  const onComplete = (all: unknown[][]): void => {
-    rows = all;
-  };
-  await parquetRead({ file, metadata, rowStart, rowEnd, compressors, parsers: PARSERS, utf8: false, onComplete });
-  if (rows.length !== rowEnd - rowStart) throw new Error(`a row group has ${rows.length} of its ${rowEnd - rowStart} rows`);
-  return rows;
+/** Reads a group by columns, since an array for each row would take several times the memory. Gives the next row at each call. */
+async function readGroup(file: AsyncBuffer, metadata: FileMetaData, rowStart: number, rowEnd: number): Promise<() => unknown[]> {
+  const chunks: ColumnData[] = [];
+  const onChunk = (chunk: ColumnData): void => void chunks.push(chunk);
+  await parquetRead({ file, metadata, rowStart, rowEnd, compressors, parsers: PARSERS, utf8: false, onChunk });
+  const cursors = parquetSchema(metadata).children.map(({ element: { name } }) => {
+    const pages = chunks.filter(({ columnName }) => columnName === name).map(({ columnData }) => columnData);
+    const rows = pages.reduce((sum, { length }) => sum + length, 0);
+    if (rows !== rowEnd - rowStart) throw new Error(`a row group has ${rows} of its ${rowEnd - rowStart} rows`);
+    let [page, at] = [0, 0];
+    return (): unknown => {
+      while (at === pages[page]?.length) [page, at] = [page + 1, 0];
+      return pages[page]?.[at++];
+    };
+  });
+  return () => cursors.map((next) => next());
 }
 
 export const openTable: OpenTable = async (content, { label, expected }) => {
@@ -54,13 +79,13 @@ export const openTable: OpenTable = async (content, { label, expected }) => {
       const first = start;
       start += Number(group.num_rows);
       if (start <= Math.max(first, from?.records ?? 0)) continue;
-      if (group.total_byte_size > MAX_GROUP_BYTES)
-        throw new PenstockError("resource_exhausted", "A row group is over the limit of 1 GB. Write it with smaller groups.");
-      const rows = await readGroup(file, metadata, first, start).catch(unreadable);
+      checkSize(group);
+      const nextRow = await readGroup(file, metadata, first, start).catch(unreadable);
+      const rows = start - first;
       async function* slices(): AsyncGenerator<Omit<Batch, "end">> {
-        for (let at = 0; at < rows.length; at += BATCH_RECORDS) {
+        for (let at = 0; at < rows; at += BATCH_RECORDS) {
           const locate = (index: number): string => `${label}, row ${first + at + index + 1}`;
-          yield { records: rows.slice(at, at + BATCH_RECORDS).map(recordOf), locate };
+          yield { records: Array.from({ length: Math.min(BATCH_RECORDS, rows - at) }, () => recordOf(nextRow())), locate };
         }
       }
       yield* counted(slices(), from, first);

@@ -29,13 +29,28 @@ export function nextRoute(route: Route, values: Slice): Route {
   return { ...route, step: route.step + 1, slice: { ...route.slice, ...values } };
 }
 
+function valuesOf(
+  connector: Connector,
+  { values, valuesFromParameter = "" }: Extract<PartitionRouter, { type: "list" }>,
+): Set<string> {
+  const given = textOf(childOf(connector.parameters, valuesFromParameter)).split(",");
+  const distinct = new Set(values ?? given.map((value) => value.trim()).filter((value) => value !== ""));
+  if (distinct.size > 0) return distinct;
+  throw new PenstockError("invalid_argument", `The parameter ${valuesFromParameter} is empty. Give it at least one value.`);
+}
+
+/** Of the lists that stand in a row from this step on. */
+function productOfLists(connector: Connector, routers: readonly PartitionRouter[], step: number): number {
+  const router = routers[step];
+  return router?.type === "list" ? valuesOf(connector, router).size * productOfLists(connector, routers, step + 1) : 1;
+}
+
 const ROUTERS: { [Type in PartitionRouter["type"]]: Router<Extract<PartitionRouter, { type: Type }>> } = {
-  list(connector, { values, valuesFromParameter = "", partitionField }, route) {
-    const given = textOf(childOf(connector.parameters, valuesFromParameter)).split(",");
-    const distinct = new Set(values ?? given.map((value) => value.trim()).filter((value) => value !== ""));
-    if (distinct.size === 0) {
-      throw new PenstockError("invalid_argument", `The parameter ${valuesFromParameter} is empty. Give it at least one value.`);
-    }
+  list(connector, router, route) {
+    const { routers } = connector.stream(route.node);
+    if (routers[route.step - 1]?.type !== "list") checkPartitions(productOfLists(connector, routers, route.step), route.node);
+    const { partitionField } = router;
+    const distinct = valuesOf(connector, router);
     const listed = [...(route.listed ?? []), partitionField];
     return [...distinct].flatMap((value, index) => {
       const leaves = expand(connector, { ...nextRoute(route, { [partitionField]: value }), listed });
