@@ -1,6 +1,6 @@
 // Serves one case on loopback, or from a folder. Its pages are written beforehand, so that the API takes next to no time from the loader.
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -45,7 +45,7 @@ export const fileConnector = (name, path, orders) => ({
 async function inFile({ file, save = writeFileSync }, bytes) {
   const folder = mkdtempSync(join(tmpdir(), "penstock-bench-"));
   await save(join(folder, file), bytes);
-  return { folder, stop: () => rmSync(folder, { recursive: true }) };
+  return { folder, bytes: statSync(join(folder, file)).size, stop: () => rmSync(folder, { recursive: true }) };
 }
 
 async function onLoopback(answer) {
@@ -124,7 +124,7 @@ export function prepare(benchCase, { rows, seed }) {
       document: connectorOf(benchCase, source),
       check: checkOf(benchCase, kept, copies),
       rows: count * copies,
-      bytes: parts.reduce((sum, part) => sum + part.length, 0) * copies,
+      bytes: source.bytes ?? parts.reduce((sum, part) => sum + part.length, 0) * copies,
       stop: source.stop,
     };
   };
