@@ -11,7 +11,7 @@ export const REFUSED = 1;
 export const UNUSABLE = 2;
 
 /** As the system, SQLite and DuckDB say it. */
-const DISK_FULL = /ENOSPC|disk is full|No space left/;
+const DISK_FULL = /ENOSPC|EDQUOT|EFBIG|disk is full|disk I\/O error|No space left|File too large/;
 
 export class UnusableError extends PenstockError {
   constructor(message: string, options?: ErrorOptions) {
@@ -27,7 +27,8 @@ export function reportFailure(error: unknown, file?: string): number {
   }
   say(`✗ ${messageOf(error)}`, "red");
   if (process.env.PENSTOCK_DEBUG) console.error(error);
-  else if (DISK_FULL.test(messageOf(error))) say("  Make room on the disk of PENSTOCK_HOME, and repeat the command.");
+  else if (DISK_FULL.test(messageOf(error)))
+    say("  The disk of PENSTOCK_HOME may be full. Make room on it, and repeat the command.");
   else if (!(error instanceof PenstockError)) say("  This was not expected. PENSTOCK_DEBUG=1 shows where it happened.");
   return error instanceof UnusableError || error instanceof UnreachableError ? UNUSABLE : REFUSED;
 }
