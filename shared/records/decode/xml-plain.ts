@@ -26,12 +26,12 @@ const REFERENCE = /&(?:(amp|lt|gt|quot|apos);|#(\d{1,7}|x[\da-fA-F]{1,6});)?/g;
 const ENTITIES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 const CDATA = "<![CDATA[";
 const MOST_NAMES = 10_000;
-const [BANG, SLASH, LESS, GREATER] = [33, 47, 60, 62];
+const [BLANK, BANG, SLASH, LESS, EQUALS, GREATER] = [32, 33, 47, 60, 61, 62];
 
 interface Known {
   readonly name: Name;
   readonly closing: string;
-  /** The element that opened next, when one of this name last opened. */
+  /** The name that came next, when this one last came. */
   next: Known | undefined;
   /** Matches the whole of such an element with nothing but text as it is written. It is made once the name has come twice. */
   leaf: RegExp | undefined;
@@ -97,8 +97,8 @@ export class PlainXml {
   /** The value of the element whose `<` is next, if it is nested no more than `levels` deep. */
   element(levels: number): unknown {
     if (levels === 0) return undefined;
-    const { at, previous } = this;
-    const expected = previous?.next;
+    const { at } = this;
+    const expected = this.previous?.next;
     if (expected?.leaf && this.pass(expected.leaf)) {
       const { length } = expected.closing;
       this.previous = expected;
@@ -110,12 +110,11 @@ export class PlainXml {
     if (!known) return undefined;
     if (known.hasOpened)
       known.leaf ??= new RegExp(`<${known.name.written}>${AS_WRITTEN}${known.closing}`.replaceAll(".", "\\."), "y");
-    if (previous) previous.next = known;
-    this.previous = known;
     known.hasOpened = true;
     this.tags++;
     const element = emptyElement();
-    const isWhole = this.attributes(element) && (this.passText("/>") || this.content(element, known, levels));
+    const isWhole =
+      this.attributes(element) && (this.codeAt(this.at) === SLASH ? this.passText("/>") : this.content(element, known, levels));
     this.key = known.name.key;
     return isWhole ? contentOf(element) : undefined;
   }
@@ -139,6 +138,19 @@ export class PlainXml {
   }
 
   private name(): Known | undefined {
+    const { previous } = this;
+    const known = previous?.next && this.passName(previous.next.name.written) ? previous.next : this.anyName();
+    if (previous) previous.next = known;
+    this.previous = known;
+    return known;
+  }
+
+  private passName(written: string): boolean {
+    const after = this.codeAt(this.at + written.length);
+    return (after === GREATER || after === EQUALS || after === BLANK) && this.passText(written);
+  }
+
+  private anyName(): Known | undefined {
     const { at } = this;
     if (!this.pass(NAME)) return undefined;
     const written = this.source.slice(at, this.at);
