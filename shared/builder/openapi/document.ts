@@ -6,6 +6,7 @@ export type Part = Record<string, unknown>;
 
 export const MAX_DOCUMENT_BYTES = 128 * 1024 * 1024;
 const MAX_HOPS = 50;
+const YAML = { levels: 256, marks: 6_000_000 };
 
 export const partOf = (value: unknown): Part => (isObject(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -15,12 +16,25 @@ function unreadable(why: string): PenstockError {
   return new PenstockError("invalid_argument", `That is not a Swagger 2 or OpenAPI 3 document: ${why}.`);
 }
 
+function watch(levels: number, marks: number): void {
+  if (levels > YAML.levels) throw new Error(`it is nested more than ${YAML.levels} levels deep`);
+  if (marks > YAML.marks)
+    throw new Error(`as YAML it may have at most ${YAML.marks} keys, values and marks between them. Convert it to JSON`);
+}
+
+async function parsedYaml(text: string): Promise<unknown> {
+  const { yamlDocuments } = await import("../../manifest/text/yaml-documents.ts");
+  const [document] = yamlDocuments(text, { merge: true, uniqueKeys: false, logLevel: "error" }, watch);
+  const [fault] = document?.errors ?? [];
+  if (fault) throw new Error(`${fault.message} at line ${text.slice(0, fault.pos[0]).split("\n").length}`);
+  // An alias stays a shared value, and nothing here copies one out, so there may be any number.
+  return document?.toJS({ maxAliasCount: -1 });
+}
+
 async function parsed(text: string): Promise<unknown> {
   try {
     if (/^\s*\{\s*"/.test(text)) return JSON.parse(text);
-    const { parse } = await import("yaml");
-    // An alias stays a shared value, and nothing here copies one out, so there may be any number.
-    return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: -1, logLevel: "error" });
+    return await parsedYaml(text);
   } catch (error) {
     throw unreadable(messageOf(error).split("\n")[0]?.replace(/:$/, "") ?? "");
   }

@@ -1,18 +1,7 @@
-import {
-  Composer,
-  CST,
-  type ErrorCode,
-  isAlias,
-  isMap,
-  isScalar,
-  isSeq,
-  Lexer,
-  type ParsedNode,
-  Parser,
-  type YAMLMap,
-} from "yaml";
+import { type ErrorCode, isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from "yaml";
 import { UnreadableError } from "../diagnostics.ts";
 import { MAX_DEPTH, MAX_VALUES, type ParsedDocument, positionsIn, setEntry, type Tree, tooDeep, tooMany } from "./tree.ts";
+import { yamlDocuments } from "./yaml-documents.ts";
 
 const QUOTE_IT = "If this is text, put it in quotes.";
 
@@ -94,38 +83,15 @@ class Builder {
   }
 }
 
-/** The start of a value, or a mark between two. No value needs more than four of these. */
-const MARK = /^(?:[-?:,]$|[[{"'*&!%])/;
-
-/** The parser takes hundreds of bytes for each mark, so a text that must be over a limit is stopped while it is read. */
-function* tokensOf(text: string): Generator<CST.Token> {
-  const parser = new Parser();
-  let marks = 0;
-  for (const lexeme of new Lexer().lex(text)) {
-    for (const token of parser.next(lexeme)) {
-      yield token;
-      if (token.type === "error") return;
-    }
-    if (parser.stack.length > 2 * MAX_DEPTH) throw tooDeep();
-    if ((lexeme === CST.SCALAR || MARK.test(lexeme)) && ++marks > 4 * MAX_VALUES) throw tooMany();
-  }
-  yield* parser.end();
-}
-
-/** It keeps one fault of each kind. A million of them, each with a stack trace, would take seconds and exhaust the heap. */
-function sparingComposer(): Composer {
-  const composer = new Composer({ schema: "core", resolveKnownTags: false, uniqueKeys: false });
-  const keep = Reflect.get(composer, "onError");
-  const seen = new Set<unknown>();
-  Reflect.set(composer, "onError", (source: unknown, code: ErrorCode, message: string, isWarning?: boolean) => {
-    if (seen.size < seen.add(`${code} ${isWarning}`).size) keep(source, code, message, isWarning);
-  });
-  return composer;
+function watch(levels: number, marks: number): void {
+  if (levels > MAX_DEPTH) throw tooDeep();
+  if (marks > 4 * MAX_VALUES) throw tooMany();
 }
 
 export function yamlTrees(text: string): ParsedDocument[] {
   const fail = (message: string, offset: number): UnreadableError => new UnreadableError(message, positionsIn(text)(offset));
-  const documents = Array.from(sparingComposer().compose(tokensOf(text)), ({ contents, errors, warnings, range }) => {
+  const parsed = yamlDocuments(text, { schema: "core", resolveKnownTags: false, uniqueKeys: false }, watch);
+  const documents = Array.from(parsed, ({ contents, errors, warnings, range }) => {
     const fault = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (fault) {
       const line = text.split("\n")[positionsIn(text)(fault.pos[0]).line - 1] ?? "";

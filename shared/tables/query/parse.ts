@@ -11,6 +11,10 @@ const READING_NODES = ["SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE"
 const DATABASES = ["memory", "system", "temp"];
 const DASHED_NAME = /(\bfrom\s+|\bjoin\s+|\bdescribe\s+|\bsummarize\s+|,\s*)(\w+(?:-+\w+)+)(?=\.)/gi;
 
+/** DuckDB's parser takes some kilobytes for each token, and more for an open bracket, outside the query's memory limit. */
+const MOST = { tokens: 250_000, depth: 1000 };
+const TOKEN = /'[^']*'|"[^"]*"|--.*|\w+|\S/g;
+
 export interface NamedTable {
   readonly connection: string;
   readonly table: string;
@@ -27,6 +31,15 @@ function refuse(message: string): never {
 }
 
 const notSelect = (): never => refuse("A query must be one SELECT statement. Tables are changed only by runs.");
+
+function checkTokens(sql: string): void {
+  let [tokens, depth] = [0, 0];
+  for (const [token] of sql.matchAll(TOKEN)) {
+    if (++tokens > MOST.tokens) refuse(`A query has at most ${MOST.tokens} words, values and signs.`);
+    if (")]}".includes(token)) depth--;
+    else if ("([{".includes(token) && ++depth > MOST.depth) refuse(`A query's brackets are nested at most ${MOST.depth} deep.`);
+  }
+}
 
 async function parse(session: Session, sql: string): Promise<Parsed> {
   return JSON.parse((await session.row<{ tree: string }>(`SELECT json_serialize_sql(${quote(sql)}) AS tree`)).tree);
@@ -54,6 +67,7 @@ export class NeedsTableList extends Error {}
 
 /** Checks that the SQL is one SELECT that reads only tables, and finds them. Connection names with dashes get their quotes. */
 export async function checkQuery(session: Session, given: string): Promise<{ sql: string; tables: NamedTable[] }> {
+  checkTokens(given);
   const first = await parse(session, given);
   const sql = first.error_type === "parser" ? given.replace(DASHED_NAME, '$1"$2"') : given;
   const { error_type, error_message, statements } = sql === given ? first : await parse(session, sql);

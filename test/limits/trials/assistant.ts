@@ -29,6 +29,13 @@ export default {
     await t.refuses(`over the limit of ${megabytes} MB`, "build", "--openapi", path);
   },
 
+  async "An OpenAPI file in YAML"(t, depth, marks) {
+    const refuses = (text, words) => t.refuses(words, "build", "--openapi", t.file("openapi.yaml", text));
+    for (const levels of [depth + 2, 3 * MB]) await refuses(`openapi: ${"[".repeat(levels)}`, `more than ${depth} levels deep`);
+    t.cap({ megabytes: 1024, seconds: 40 });
+    await refuses(`openapi: [${",".repeat(marks)}`, `at most ${marks} keys`);
+  },
+
   async "A chat message; a repair's symptom"(t, message, symptom) {
     await t.rejects("POST /connectors/acme/chat", { text: "a".repeat(message + 1) }, `at most ${message} characters`);
     await t.rejects("POST /repair", { table: "a.b", symptom: "a".repeat(symptom + 1) }, `at most ${symptom} characters`);

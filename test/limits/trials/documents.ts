@@ -16,6 +16,7 @@ export default {
     await t.rejects("PUT /connectors/acme/draft", { text: text.padEnd(megabytes * MB + 1) }, tooLong);
     const tooDeep = `nested more than ${depth} levels deep`;
     await t.validUpTo(depth, (levels) => `{"x-deep":${nested(levels - 1)},${text.slice(1)}`, tooDeep);
+    await t.validUpTo(depth, (levels) => `# YAML\n{ x-deep: ${nested(levels - 1, 0)}, ${text.slice(1)}`, tooDeep);
     for (const deep of [nested(MB - 1), `a: ${nested(depth + 1)}`, `a: ${nested(MB - 2)}`, "- ".repeat(MB)])
       await t.invalid(deep, tooDeep);
   },

@@ -43,7 +43,10 @@ export default {
     await expect(losing(most)).rejects.toThrow(`${most} times in a row`);
   },
 
-  async "A query's text"(t, most) {
+  async "A query's text"(t, most, tokens, depth) {
+    await t.rejects("POST /query", { sql: `select 1${",1".repeat(tokens / 2)}` }, `at most ${tokens} words`);
+    await t.rejects("POST /query", { sql: `select ${"(".repeat(depth + 1)}` }, `nested at most ${depth} deep`);
+    await t.answers("POST /query", { sql: `select '${"(".repeat(depth + 1)}'` });
     await t.answers("POST /query", { sql: "select 1".padEnd(most) });
     await t.rejects("POST /query", { sql: "select 1".padEnd(most + 1) }, `at most ${most} characters`);
   },
