@@ -120,7 +120,10 @@ const STEPS = {
   trim: [{}, () => ({})],
   split: [{ field: "number", separator: "-", index: -1 }, (o) => ({ number: o.number.slice(4) })],
   hash: [{ field: "customer.email" }, (o) => ({ customer_email: createHash("sha256").update(o.customer.email).digest("hex") })],
-  mask: [{ field: "number", keepLast: 4 }, (o) => ({ number: o.number.slice(-4).padStart(o.number.length, "*") })],
+  mask: [
+    { field: "number", keepLast: 4 },
+    (o) => ({ number: (o.number.length > 4 ? o.number.slice(-4) : "").padStart(o.number.length, "*") }),
+  ],
   keysToLower: [{}, () => ({})],
 };
 const CHAINED = "keysToLower trim add remove lookup regexExtract regexReplace split mask hash".split(" ");
