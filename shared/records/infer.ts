@@ -49,6 +49,18 @@ function kindOf(value: unknown): Kind {
   return Array.isArray(value) ? "array" : "object";
 }
 
+/** A type that the source states. With a `cast`, it counts only for the values that fit. */
+interface Known {
+  readonly kind: Kind;
+  readonly cast?: Cast;
+}
+
+function kindGiven({ kind, cast }: Known, value: unknown): Kind {
+  if (cast && cast(value) === undefined) return kindOf(value);
+  if (kind !== "integer" || (typeof value === "string" && value.length < 16)) return kind;
+  return Number.isSafeInteger(toInteger(value)) ? "integer" : "long";
+}
+
 /** Works out columns for the keys that no declared field reads. A key gets its column with its first value that is not null. */
 export class Inference {
   readonly #shape: RecordShape;
@@ -56,7 +68,9 @@ export class Inference {
   readonly #columns = new Map<string, { readonly name: string; kind: Kind }>();
   #fields: readonly Field[] | undefined;
   #types: KnownTypes | undefined;
-  #known = new Map<string, { readonly kind: Kind; readonly cast?: Cast }>();
+  #known = new Map<string, Known>();
+  /** By their places in the last record, the keys whose columns no value could change. */
+  #settled: (string | undefined)[] = [];
 
   constructor(shape: RecordShape) {
     this.#shape = shape;
@@ -69,6 +83,7 @@ export class Inference {
     if (types === this.#types) return;
     this.#types = types;
     this.#known = new Map();
+    this.#settled = [];
     for (const [name, column] of types ?? []) {
       const kind = column.type === "decimal" ? (`decimal ${column.precision ?? 0} ${column.scale ?? 0}` as const) : column.type;
       const cast = this.#shape.transformations.length > 0 ? castOf({ name, ...column }, this.#shape) : undefined;
@@ -77,7 +92,15 @@ export class Inference {
   }
 
   observe(record: object): void {
-    for (const key in record) this.#observeValue(key, (record as Record<string, unknown>)[key]);
+    const settled = this.#settled;
+    let place = 0;
+    for (const key in record) {
+      if (place >= settled.length || settled[place] !== key) {
+        const isSettled = this.#observeValue(key, (record as Record<string, unknown>)[key]);
+        settled[place] = isSettled ? key : undefined;
+      }
+      place++;
+    }
   }
 
   observeKey(record: object): void {
@@ -90,25 +113,23 @@ export class Inference {
     return this.#fields;
   }
 
-  #kindOf(key: string, value: unknown): Kind {
-    const known = this.#types && this.#known.get(key);
-    if (!known || (known.cast && known.cast(value) === undefined)) return kindOf(value);
-    if (known.kind !== "integer" || (typeof value === "string" && value.length < 16)) return known.kind;
-    return Number.isSafeInteger(toInteger(value)) ? "integer" : "long";
-  }
-
-  #observeValue(key: string, value: unknown): void {
-    if (value === null || value === undefined) return;
+  /** Says whether the key's column is now as wide as any value could make it. */
+  #observeValue(key: string, value: unknown): boolean {
+    if (value === null || value === undefined) return false;
     const column = this.#columns.get(key);
-    const kind = this.#kindOf(key, value);
-    if (column?.kind === kind) return;
+    const known = this.#types && this.#known.get(key);
+    const kind = known ? kindGiven(known, value) : kindOf(value);
     if (!column) {
-      if (!this.#declared.has(key)) this.#addColumn(key, kind);
-      return;
+      if (this.#declared.has(key)) return true;
+      this.#addColumn(key, kind);
+      return false;
     }
-    const wider = join(column.kind, kind);
-    if (wider !== column.kind && wider !== "long") this.#fields = undefined;
-    column.kind = wider;
+    if (column.kind !== kind) {
+      const wider = join(column.kind, kind);
+      if (wider !== column.kind && wider !== "long") this.#fields = undefined;
+      column.kind = wider;
+    }
+    return column.kind === "string" || (known !== undefined && !known.cast && known.kind !== "integer");
   }
 
   #addColumn(key: string, kind: Kind): void {

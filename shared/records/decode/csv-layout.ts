@@ -29,7 +29,7 @@ function sampleRows(text: string, dialect: Dialect): Row[] {
     const rows: Row[] = [];
     const isEnd = size >= text.length;
     parseRows(text.slice(0, size), dialect, isEnd, (cells, start, end, fault) => {
-      if (fault || !isBlankRow(cells)) rows.push({ cells, start, end, isUnclosed: fault === "unclosedQuote" });
+      if (fault || !isBlankRow(cells)) rows.push({ cells: [...cells], start, end, isUnclosed: fault === "unclosedQuote" });
     });
     if (isEnd || rows.length >= SAMPLE_ROWS) return rows.slice(0, SAMPLE_ROWS);
   }
