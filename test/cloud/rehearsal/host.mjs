@@ -1,7 +1,7 @@
 // Stands for Lambda's runtime: loads a bundle's handler, and calls it with each event that the rehearsal sends.
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { startClock } from "../../support/clock.cjs";
@@ -19,6 +19,12 @@ async function callPython(event) {
   const calling = promisify(execFile)("python3", ["-B", "-c", script], { maxBuffer: 2 ** 23 });
   calling.child.stdin.end(JSON.stringify(event));
   return JSON.parse((await calling).stdout);
+}
+
+/** On Linux, `maxRSS` starts at the size of the process that started this one. */
+function peakKilobytes() {
+  if (process.platform !== "linux") return process.resourceUsage().maxRSS;
+  return Number(readFileSync("/proc/self/status", "utf8").match(/VmHWM:\s*(\d+)/)[1]);
 }
 
 process.on("disconnect", () => process.exit());
@@ -41,7 +47,7 @@ process.on("message", async ({ event, timeoutMs, aheadMs }) => {
     },
   );
   const { user, system } = process.cpuUsage();
-  process.send({ ...outcome, cpuMs: (user + system - counted) / 1000, megabytes: process.resourceUsage().maxRSS / 1024 });
+  process.send({ ...outcome, cpuMs: (user + system - counted) / 1000, megabytes: peakKilobytes() / 1024 });
   counted = user + system;
 });
 process.send("ready");
