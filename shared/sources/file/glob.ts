@@ -35,7 +35,7 @@ export function compileGlob(written: string): Glob {
   // Names such as "orders (1).csv" are common, and groups would let a pattern take exponential time.
   const escaped = pattern.replace(/(?<!\\)[()|+"]/g, "\\$&").replace(NUMBER_RANGE, listed);
   if (escaped.length > LONGEST) throw refusal(`with its ranges written out, it is over ${LONGEST} characters`);
-  const isMatch = picomatch(escaped, { nocase: true, noextglob: true, nonegate: true, posix: true });
+  const isMatch = picomatch(escaped, { nocase: true, noextglob: true, nonegate: true, posix: true, fastpaths: false });
   const base = /^(?:[^*?[{\\/]*\/)*/.exec(pattern)?.[0] ?? "";
   const rest = pattern.slice(base.length);
   return {

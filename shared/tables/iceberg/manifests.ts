@@ -190,6 +190,9 @@ export function decodeManifest(bytes: Buffer, listed: Listed): TableFile[] {
   const live = decodeAvro<StoredEntry>(bytes).filter((entry) => entry.status !== STATUS.deleted);
   const wanted = listed.added_files_count + listed.existing_files_count;
   if (live.length !== wanted) throw new Error(`it has ${live.length} of its ${wanted} files`);
+  const isData = ({ data_file: file }: StoredEntry): boolean => (file.content ?? CONTENT.data) === CONTENT.data;
+  if (live.some((entry) => isData(entry) !== ((listed.content ?? CONTENT.data) === CONTENT.data)))
+    throw new Error("it mixes data and deletes");
   return live.map(({ data_file: file, ...entry }) => ({
     content: file.content ?? CONTENT.data,
     path: file.file_path,

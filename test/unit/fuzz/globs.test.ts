@@ -36,6 +36,13 @@ test("a glob matches the names that its pieces describe, and they are all within
       expect(name.startsWith(glob.base) && name.slice(glob.base.length).split("/").length - 1 <= glob.depth).toBe(true);
   }));
 
+test.each([
+  ["a^^$$.csv", "a^^$$.csv"],
+  ["month-{1..12}.csv", "month-11.csv"],
+  ["{2020..2026}/[!_]*.csv", "2024/a.csv"],
+  ['"a".csv', '"a".csv'],
+])("%s matches %s", (glob, name) => expect(compileGlob(glob).matches(name)).toBe(true));
+
 test("any text is a glob, or is refused", () =>
   fuzz(2000, [textFrom([..."a1/.*?[]{},!^-\\()", "..", "[:alpha:]"]), textFrom("a1/.")], async (written, name) => {
     expect([true, false, undefined]).toContain(await unlessRefused(() => compileGlob(written).matches(name)));

@@ -56,6 +56,7 @@ test("a manifest gives back its files, whatever their partitions, ids and bounds
     const entries = files.map((each) => ({ status: STATUS.existing, file: each }));
     const { bytes, listed } = encodeManifest(metadata, entries, { snapshot: 1, sequence: 1 }, "/m");
     expect(decodeManifest(bytes, listed)).toEqual(files);
+    if (files.length > 0) expect(() => decodeManifest(bytes, { ...listed, content: 1 })).toThrow("mixes data and deletes");
   });
 });
 
