@@ -104,10 +104,13 @@ class History {
     count("processes");
     count("processes killed with SIGKILL", result.wasKilled);
     count(`processes that met ${CAN_MOUNT ? "ENOSPC" : "a file size limit"}`, FULL_DISK.test(result.said));
-    const isInterrupted = async () => (await this.withHome(runsOf)).some(({ endedAt }) => !endedAt);
-    if (!result.wasKilled || random() < 0.7 || !(await isInterrupted())) return result;
-    count("killed runs that a server took over");
-    return { said: result.said + (await serveUntil(this.sandbox, clock.ahead, async () => !(await isInterrupted()))) };
+    if (!result.wasKilled || random() < 0.7) return result;
+    return this.withHome(async (platform) => {
+      const isOver = async () => (await runsOf(platform)).every(({ endedAt }) => endedAt);
+      if (await isOver()) return result;
+      count("killed runs that a server took over");
+      return { said: result.said + (await serveUntil(this.sandbox, clock.ahead, isOver)) };
+    });
   }
 
   /** Counts what upkeep has done since the last look. */

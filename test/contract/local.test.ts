@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import Database from "libsql";
 import { expect, test, vi } from "vitest";
 import { openLocalPlatform } from "../../shared/adapters/local/platform.ts";
 import { testPlatform } from "../support/platform.ts";
@@ -42,6 +43,17 @@ test("a process's messages go to another only once it is gone", async () => {
   other.close();
   await survivor.work(handle, { signal: AbortSignal.timeout(100) });
   expect([handle.mock.calls.length, await survivor.presence.isGone(other.presence.id)]).toEqual([1, true]);
+});
+
+test("a dead process is gone to each of two that ask at once, and asking leaves nothing behind", async () => {
+  const { presence, home } = testPlatform();
+  const folder = join(home, "processes", "dead");
+  mkdirSync(folder);
+  expect([await presence.isGone("dead"), readdirSync(folder)]).toEqual([true, []]);
+  const otherAsker = new Database(join(folder, "lock"));
+  otherAsker.exec("begin; pragma schema_version");
+  expect(await presence.isGone("dead")).toBe(true);
+  otherAsker.close();
 });
 
 test("an item of a later format is refused", async () => {

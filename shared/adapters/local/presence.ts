@@ -22,29 +22,26 @@ export class LockPresence implements Presence {
     this.#root = root;
     this.scratch = join(root, this.id, "scratch");
     mkdirSync(this.scratch, { recursive: true });
-    this.#lock = this.#takeLock(this.id);
+    this.#lock = new Database(join(root, this.id, "lock"));
+    this.#lock.exec("pragma journal_mode = off; begin exclusive");
   }
 
-  #takeLock(id: string): Database.Database {
-    const lock = new Database(join(this.#root, id, "lock"));
-    try {
-      lock.exec("pragma busy_timeout = 0; pragma journal_mode = off; begin exclusive");
-      return lock;
-    } catch (error) {
-      lock.close();
-      throw error;
-    }
-  }
-
+  /** It only reads, so that two who ask at once do not take each other for the one that they ask about. */
   async isGone(id: string): Promise<boolean> {
     if (id === this.id) return false;
+    const path = join(this.#root, id, "lock");
+    let lock: Database.Database | undefined;
     try {
-      this.#takeLock(id).close();
+      if (!existsSync(path)) return true;
+      lock = new Database(path);
+      lock.exec("pragma busy_timeout = 0; pragma schema_version");
       return true;
     } catch (error) {
-      if (!existsSync(join(this.#root, id))) return true;
+      if (!existsSync(path)) return true;
       if (isBusy(error)) return false;
       throw error;
+    } finally {
+      lock?.close();
     }
   }
 
@@ -57,7 +54,11 @@ export class LockPresence implements Presence {
   }
 
   #remove(id: string): void {
-    rmSync(join(this.#root, id), { recursive: true, force: true, maxRetries: 3 });
+    try {
+      rmSync(join(this.#root, id), { recursive: true, force: true });
+    } catch {
+      // Another process is looking at the folder. What is left goes when the next one starts.
+    }
   }
 
   close(): void {
