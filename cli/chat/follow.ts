@@ -1,8 +1,10 @@
 // Shows a connector's chat as it grows, and puts its questions to the person at the terminal.
+
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Output } from "../../shared/api/client.ts";
 import type { ChatEvent } from "../../shared/builder/chat/types.ts";
+import { linesFrom } from "../input/paste.ts";
 import { readSecretValue } from "../input/secret-value.ts";
 import { type Colour, out, say } from "../output/streams.ts";
 import { plain } from "../output/text.ts";
@@ -13,8 +15,6 @@ import type { Session } from "../session.ts";
 export type Chat = Output<"getChat">;
 
 const POLL_MS = 250;
-/** A key or a curl command that is pasted comes as many lines at once. */
-const PASTE_MS = 100;
 
 const LOOKS: Readonly<Record<Exclude<ChatEvent["kind"], "assistant">, readonly [prefix: string, Colour?]>> = {
   user: ["> "],
@@ -28,18 +28,10 @@ const LOOKS: Readonly<Record<Exclude<ChatEvent["kind"], "assistant">, readonly [
 };
 
 /** One line, or all that was pasted. Nothing, when the person leaves. */
-function readMessage(prompt: string): Promise<string> {
+async function readMessage(prompt: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt, historySize: 0 });
-  const lines: string[] = [];
-  let timer: NodeJS.Timeout | undefined;
-  terminal.on("line", (line) => {
-    lines.push(line);
-    timer = timer?.refresh() ?? setTimeout(() => terminal.close(), PASTE_MS);
-  });
   terminal.prompt();
-  return new Promise((resolve) =>
-    terminal.on("close", () => resolve(lines.length > 0 ? [...lines, terminal.line].join("\n").trim() : "")),
-  );
+  return (await linesFrom(terminal)).join("\n").trim();
 }
 
 export class ChatFollower {

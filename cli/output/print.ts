@@ -1,6 +1,7 @@
 import { csvLine } from "../../shared/core/csv.ts";
-import { ExactNumber, stringifyJson } from "../../shared/core/exact.ts";
-import { Aligner, type Columns, type Grid, gridOf, tableLines } from "./grid.ts";
+import { stringifyJson } from "../../shared/core/exact.ts";
+import { EXACT_YAML } from "../../shared/core/exact-yaml.ts";
+import { Aligner, type Columns, type Grid, gridOf } from "./grid.ts";
 import { out, paint, say } from "./streams.ts";
 import { plain, unicodeEscape } from "./text.ts";
 
@@ -13,21 +14,9 @@ export function jsonText(data: unknown, indent?: number): string {
 
 export async function yamlText(data: unknown): Promise<string> {
   const { stringify } = await import("yaml");
-  const exactNumber = {
-    tag: "tag:yaml.org,2002:float",
-    default: true,
-    identify: (value: unknown): boolean => value instanceof ExactNumber,
-    resolve: (text: string): ExactNumber => new ExactNumber(text),
-    stringify: ({ value }: { value: unknown }): string => String(value),
-  };
-  const text = stringify(data, { customTags: [exactNumber], compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+  const text = stringify(data, { ...EXACT_YAML, lineWidth: 0 });
   // These come only between double quotes, where the escape means the same.
   return text.replace(/[\x7f-\x9f]/g, unicodeEscape).replace(/\n$/, "");
-}
-
-export function printTable(grid: Grid): void {
-  const [header = "", ...rows] = tableLines(grid);
-  out([paint("bold", header, process.stdout), ...rows].join("\n"));
 }
 
 /** Rows, in batches that can be gone through more than once. */

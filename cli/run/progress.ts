@@ -1,3 +1,4 @@
+import { total } from "../../shared/core/total.ts";
 import type { TaskProgress } from "../../shared/runs/types.ts";
 import { tableLines } from "../output/grid.ts";
 import { paint, say } from "../output/streams.ts";
@@ -31,7 +32,7 @@ export function progressByNode(tasks: readonly TaskProgress[], now: number): Nod
   const isLoading = tasks.some(({ kind, state }) => kind === "load" && state === "running");
   const inOrder = [...byNode].sort(([a], [b]) => (a < b ? -1 : 1));
   return inOrder.map(([node, own]) => {
-    const sum = (key: "rows" | "requests" | "waits" | "waitedMs"): number => own.reduce((total, task) => total + task[key], 0);
+    const sum = (key: "rows" | "requests" | "waits" | "waitedMs"): number => total(own, (task) => task[key]);
     const first = own.reduce((least, task) => Math.min(least, task.startedAt ?? now), now);
     const last = own.reduce((most, task) => Math.max(most, task.endedAt ?? now), first);
     const counts = { rows: sum("rows"), requests: sum("requests"), waits: sum("waits"), waitedMs: sum("waitedMs") };

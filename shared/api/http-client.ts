@@ -1,6 +1,6 @@
 import { InvalidError, problem } from "../connectors/invalid.ts";
 import { messageOf, PenstockError } from "../core/errors.ts";
-import { isRecord, parseJson, stringifyJson } from "../core/exact.ts";
+import { isRecord, stringifyJson, tryParseJson } from "../core/exact.ts";
 import type { Client } from "./client.ts";
 import { type ErrorBody, errorOfBody, STATUSES, UnreachableError } from "./errors.ts";
 import { hasBody, PATH_PARAMETER, PROJECT_HEADER, ROUTES, type Route } from "./routes.ts";
@@ -37,20 +37,12 @@ function locate(route: Route, input: object): { target: string; body?: string } 
   return { target: query ? `${path}?${query}` : path };
 }
 
-function parsed(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function isErrorBody(body: unknown): body is ErrorBody {
   return isRecord(body) && typeof body.message === "string" && Object.hasOwn(STATUSES, String(body.code));
 }
 
 function answerOf(endpoint: string, { ok, status }: Response, text: string): unknown {
-  const body = parsed(text);
+  const body = tryParseJson(text);
   if (ok && body !== undefined) return body;
   if (isErrorBody(body)) throw errorOfBody(body);
   const message = `${endpoint} answered ${status}: ${text.slice(0, 200)}`;

@@ -1,5 +1,5 @@
 import { Document, isMap, isScalar, isSeq, visit } from "yaml";
-import { ExactNumber } from "../core/exact.ts";
+import { EXACT_YAML } from "../core/exact-yaml.ts";
 import type { ParameterSpec } from "../manifest/parameters.ts";
 
 /** `found` says how something was established, and `open` what was not. */
@@ -30,13 +30,6 @@ export interface WrittenManifest extends Written {
 /** Collections this small are written on one line. */
 const INLINE_CHARACTERS = 100;
 const ALWAYS_BLOCKS = new Set<unknown>(["nodes", "fields", "parameters"]);
-const EXACT_NUMBER = {
-  tag: "tag:yaml.org,2002:float",
-  default: true,
-  identify: (value: unknown): boolean => value instanceof ExactNumber,
-  resolve: (text: string): ExactNumber => new ExactNumber(text),
-  stringify: ({ value }: { value: unknown }): string => String(value),
-};
 
 export function secretParameter(description: string): ParameterSpec {
   return { requiredType: "string", isRequired: true, description, attributes: ["SECRET"] };
@@ -61,8 +54,7 @@ function comment(notes: readonly Note[] = []): string | undefined {
 }
 
 function manifestText(manifest: WrittenManifest, notes: readonly Note[]): string {
-  const options = { aliasDuplicateObjects: false, compat: "yaml-1.1", customTags: [EXACT_NUMBER] };
-  const document = new Document({ version: "1.0", ...manifest }, options);
+  const document = new Document({ version: "1.0", ...manifest }, EXACT_YAML);
   const byNode = new Map<unknown, Note[]>();
   for (const note of notes) byNode.set(note.node, [...(byNode.get(note.node) ?? []), note]);
   document.commentBefore = comment(byNode.get(undefined)) ?? null;

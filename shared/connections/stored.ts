@@ -37,7 +37,7 @@ export interface StoredConnection extends Guarded {
 export const connectionsPartition = (project: string): string => `${project}#connections`;
 export const connectionKey = (project: string, name: string): Key => ({ pk: connectionsPartition(project), sk: name });
 /** Where a deleted connection leaves its `Guarded`. */
-export const remainsPartition = (project: string): string => `${project}#deleted-connections`;
+const remainsPartition = (project: string): string => `${project}#deleted-connections`;
 export const remainsKey = (project: string, name: string): Key => ({ pk: remainsPartition(project), sk: name });
 
 export function noConnection(name: string): PenstockError {

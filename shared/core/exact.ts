@@ -146,6 +146,15 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** `undefined` when the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function stringifyMarked(value: unknown, indent?: number): string | undefined {
   try {
     return JSON.stringify(value, null, indent);

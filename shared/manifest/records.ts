@@ -47,8 +47,6 @@ const write = z
   })
   .meta({ id: "Write" });
 
-export type WriteSpec = z.output<typeof write>;
-
 const partition = z.object({
   field: name.describe("One of the node's fields."),
   transform: z.enum(["identity", "day", "month"]).default("identity").describe("`day` and `month` need a `date` or `datetime`."),

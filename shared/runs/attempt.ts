@@ -21,7 +21,7 @@ const LOADER_DIED =
 /** The attempts under way in this process. A claim of this process that is not among them was left behind by a fault. */
 const underWay = new Set<string>();
 
-export async function isClaimed({ platform: { presence } }: Engine, { claim, dueAt }: Marker): Promise<boolean> {
+async function isClaimed({ platform: { presence } }: Engine, { claim, dueAt }: Marker): Promise<boolean> {
   if (!claim) return false;
   if (claim.by === presence.id) return underWay.has(claim.attempt);
   return dueAt > Date.now() && !(await presence.isGone(claim.by));

@@ -1,5 +1,6 @@
 import { groupBy } from "../core/group.ts";
 import { updateItem } from "../core/stored.ts";
+import { total } from "../core/total.ts";
 import { type Agenda, allEntries, type Entry, type NodeAgenda } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
 import { type Committer, commitNode, type Loaded } from "./commit-node.ts";
@@ -42,17 +43,16 @@ function shortfallsOf(node: string, whole: Judged): RunError[] {
 }
 
 function countsOf(judged: Judged, counted: Judged, loaded: Loaded): NodeReport["counts"] {
-  const sum = (some: Judged, count: (verdict: Verdict) => number): number =>
-    some.reduce((total, [, each]) => total + count(each), 0);
-  const tally = counted.reduce((total, [, verdict]) => addTally(total, verdict.tally), emptyTally());
+  const sum = (some: Judged, count: (verdict: Verdict) => number): number => total(some, ([, each]) => count(each));
+  const tally = counted.reduce((all, [, verdict]) => addTally(all, verdict.tally), emptyTally());
   return {
     out: loaded.out,
     filtered: tally.filtered,
     duplicates: loaded.duplicates,
     deadLetters: tally.deadLetters + loaded.duplicateKeys,
     uncommitted: sum(judged, (verdict) => (verdict.result === "again" ? 0 : verdict.tally.in)) - tally.in,
-    requests: sum(judged, ({ parts }) => parts.reduce((total, { requests }) => total + requests, 0)),
-    ignored: sum(counted, ({ parts }) => parts.reduce((total, { spared }) => total + spared.length, 0)),
+    requests: sum(judged, ({ parts }) => total(parts, ({ requests }) => requests)),
+    ignored: sum(counted, ({ parts }) => total(parts, ({ spared }) => spared.length)),
     nulled: tally.nulled,
   };
 }

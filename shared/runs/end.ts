@@ -1,5 +1,6 @@
 import { mapParallel } from "../core/parallel.ts";
 import { deletePrefix, updateItem } from "../core/stored.ts";
+import { total } from "../core/total.ts";
 import type { Platform } from "../ports/platform.ts";
 import { indexEnd } from "./history.ts";
 import { type NodeReport, stopped } from "./ledger.ts";
@@ -71,7 +72,7 @@ async function unreadReports(platform: Platform, record: RunRecord): Promise<{ r
       ...parts.map(({ tally, requests }) => ({ rows: tally.in, requests })),
       ...running.filter(({ node }) => node === name),
     ];
-    const sum = (count: "rows" | "requests"): number => work.reduce((total, each) => total + each[count], 0);
+    const sum = (count: "rows" | "requests"): number => total(work, (each) => each[count]);
     const counts = { uncommitted: sum("rows"), requests: sum("requests") };
     return table ? [{ node: name, table: table.table, counts, committed: false, errors: [], warnings: [] }] : [];
   });

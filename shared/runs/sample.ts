@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PenstockError } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { Pause } from "../core/pause.ts";
+import { total } from "../core/total.ts";
 import type { Platform } from "../ports/platform.ts";
 import { preview } from "../records/preview.ts";
 import {
@@ -74,7 +75,7 @@ class Sampler {
   }
 
   get #wanted(): number {
-    return SAMPLE_RECORDS - this.pages.reduce((count, { records }) => count + records.length, 0);
+    return SAMPLE_RECORDS - total(this.pages, ({ records }) => records.length);
   }
 
   async run(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.ts";
+import { total } from "../core/total.ts";
 import type { Tally } from "../records/shape.ts";
 import { type Agenda, allEntries, type Entry, indexEntries, type NodeAgenda, withLinked } from "./agenda.ts";
 import { addTally, emptyTally, type Part, type Reading } from "./tasks.ts";
@@ -104,7 +105,7 @@ export function apply(entry: Entry, verdict: Verdict): void {
     entry.restarts = (entry.restarts ?? 0) + (fresh ? 0 : 1);
   } else {
     const good = verdict.parts.filter(({ error }) => error === undefined);
-    const sum = (count: (part: Part) => number): number => good.reduce((total, part) => total + count(part), 0);
+    const sum = (count: (part: Part) => number): number => total(good, count);
     const worthwhile =
       sum((part) => part.requests) >= WORTH_RESUMING.requests || sum((part) => part.tally.in) >= WORTH_RESUMING.rows;
     entry.status = "failed";

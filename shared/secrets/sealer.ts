@@ -15,7 +15,7 @@ const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-export function sealerOf(key: Buffer): Sealer {
+function sealerOf(key: Buffer): Sealer {
   return {
     seal(value: Json): string {
       const nonce = randomBytes(NONCE_BYTES);

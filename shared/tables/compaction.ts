@@ -1,7 +1,8 @@
 import { groupBy } from "../core/group.ts";
+import { total } from "../core/total.ts";
 import { commit } from "./commit.ts";
 import { countDeleted, dropFiles } from "./deletes.ts";
-import { partitionKey, type TableFile, total } from "./iceberg/files.ts";
+import { partitionKey, type TableFile } from "./iceberg/files.ts";
 import { specOf } from "./iceberg/metadata.ts";
 import { canWrite } from "./partitions.ts";
 import { rewriteSteps } from "./rewrite.ts";
@@ -13,7 +14,7 @@ import { inGroups } from "./write.ts";
 /** A partition is compacted once it has this many small files, or this many delete files. */
 export const CROWD = 6;
 /** A file is written again once this share of its rows is deleted. */
-export const DELETED_SHARE = 0.1;
+const DELETED_SHARE = 0.1;
 const SMALL = { rows: 500_000, bytes: 64 * 1024 * 1024 };
 /** A file of this size is always worth merging. */
 const TINY_BYTES = 256 * 1024;

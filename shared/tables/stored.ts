@@ -1,6 +1,7 @@
+import { total } from "../core/total.ts";
 import type { StoredFile } from "./copies.ts";
 import { keyOf } from "./home.ts";
-import { DELETE_PATH, DELETE_POSITION, mayHoldText, partitionKey, type TableFile, total } from "./iceberg/files.ts";
+import { DELETE_PATH, DELETE_POSITION, mayHoldText, partitionKey, type TableFile } from "./iceberg/files.ts";
 import type { Field } from "./iceberg/types.ts";
 import { byFieldId, columnOf, fileNumber, parquet, tableOf } from "./sql.ts";
 import type { OpenTable } from "./table.ts";

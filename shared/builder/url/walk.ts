@@ -1,4 +1,5 @@
 import { valueAt } from "../../core/paths.ts";
+import { total } from "../../core/total.ts";
 import type { Written } from "../built.ts";
 import type { Probe } from "../prober.ts";
 import { isFresh, isSame, isSuccess, type Listing, type Page } from "./listing.ts";
@@ -21,10 +22,10 @@ const MAX_RECORDS = 10_000;
 const MAX_BYTES = 32 * 1024 * 1024;
 const PATIENCE_MS = 6000;
 
-export const countOf = (pages: readonly Page[]): number => pages.reduce((sum, { records }) => sum + records.length, 0);
+export const countOf = (pages: readonly Page[]): number => total(pages, ({ records }) => records.length);
 
 function hasReadEnough(pages: readonly Page[], startedAt: number): boolean {
-  const bytes = pages.reduce((sum, { body }) => sum + body.length, 0);
+  const bytes = total(pages, ({ body }) => body.length);
   const isCostly = countOf(pages) >= MAX_RECORDS || bytes > MAX_BYTES || Date.now() - startedAt > PATIENCE_MS;
   return pages.length >= MAX_PAGES || (pages.length >= MIN_PAGES && isCostly);
 }

@@ -1,5 +1,6 @@
 import { textOf } from "../../core/exact.ts";
 import { valueAt } from "../../core/paths.ts";
+import { total } from "../../core/total.ts";
 import { addressOf, urlOf } from "../../net/address.ts";
 import type { Written } from "../built.ts";
 import { isCredentialName } from "../credentials.ts";
@@ -116,7 +117,7 @@ export function byOffset(request: ListRequest, slot: Slot, pageSize: number): Wa
     description: `an offset, sent as ${nameOf(slot)}`,
     slot,
     holding,
-    next: (pages) => holding(pages.reduce((sum, { records }) => sum + records.length, 0)),
+    next: (pages) => holding(total(pages, ({ records }) => records.length)),
   };
 }
 

@@ -1,3 +1,4 @@
+import { total } from "../../core/total.ts";
 import type { Cell } from "../../records/cast/index.ts";
 import { type Physical, PlainValues, setBit } from "./values.ts";
 
@@ -10,6 +11,8 @@ export interface Chunk {
 /** A run stores its index once, so one width that suits any dictionary costs little. */
 const INDEX_BITS = 24;
 
+export const sizeOf = (parts: readonly Uint8Array[]): number => total(parts, (part) => part.length);
+
 function varint(value: number): number[] {
   return value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)];
 }
@@ -17,7 +20,7 @@ function varint(value: number): number[] {
 /** Definition levels, one bit wide, come after their length. */
 function levels(...parts: Uint8Array[]): Uint8Array[] {
   const length = Buffer.alloc(4);
-  length.writeInt32LE(parts.reduce((sum, part) => sum + part.length, 0));
+  length.writeInt32LE(sizeOf(parts));
   return [length, ...parts];
 }
 

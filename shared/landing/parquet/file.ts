@@ -5,7 +5,7 @@ import { FORMAT } from "../../core/stored.ts";
 import { digitsOf } from "../../records/cast/index.ts";
 import type { Column } from "../../records/shape.ts";
 import { FORMAT_KEY } from "../format.ts";
-import type { Chunk } from "./columns.ts";
+import { type Chunk, sizeOf } from "./columns.ts";
 import { PHYSICAL, type Physical } from "./values.ts";
 
 // The numbers here, and each `field_N`, are those of parquet.thrift in the Apache Parquet format.
@@ -48,8 +48,6 @@ interface Page {
   readonly size: number;
   readonly parts: readonly Uint8Array[];
 }
-
-const sizeOf = (parts: readonly Uint8Array[]): number => parts.reduce((sum, part) => sum + part.length, 0);
 
 function thrift(struct: Struct): Uint8Array {
   const writer = new ByteWriter(64);

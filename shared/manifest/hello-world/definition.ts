@@ -12,6 +12,4 @@ const schema = z.object({
   rows: z.int().min(0).max(10_000_000).default(3).describe("How many greetings to land."),
 });
 
-export type HelloWorldSpec = z.output<typeof schema>;
-
 export const definition: TypeDefinition<typeof schema> = { schema };

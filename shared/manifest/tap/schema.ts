@@ -52,5 +52,3 @@ export const tap = z.object(tapKeys).meta({ id: "Tap" });
 export type Tap = z.output<typeof tap>;
 
 export const tapSpec = z.object({ ...commonSpecKeys, ...tapKeys });
-
-export type TapSpec = z.output<typeof tapSpec>;

@@ -1,6 +1,6 @@
 import type { Whole } from "./numbers.ts";
 
-export const DAY_SECONDS = 86_400;
+const DAY_SECONDS = 86_400;
 /** 0001-01-01 and 9999-12-31, in days since 1970. */
 const FIRST_DAY = -719_162;
 const LAST_DAY = 2_932_896;

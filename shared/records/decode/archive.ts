@@ -5,6 +5,7 @@ import type { Entry, Options, ZipFile } from "yauzl";
 import { type Body, spool } from "../../core/body.ts";
 import { messageOf, PenstockError } from "../../core/errors.ts";
 import { Pause } from "../../core/pause.ts";
+import { total } from "../../core/total.ts";
 import { type Decoded, NO_RECORDS, owning, Undecodable } from "./decoded.ts";
 
 const MB = 1024 * 1024;
@@ -110,7 +111,7 @@ export async function readZip(archive: Body): Promise<Zip> {
   try {
     const entries = await listEntries(zip);
     // Each file is held to the size that it declares.
-    if (entries.reduce((total, entry) => total + entry.uncompressedSize, 0) > limitOf(archive)) throw tooLarge(archive);
+    if (total(entries, (entry) => entry.uncompressedSize) > limitOf(archive)) throw tooLarge(archive);
     const files = entries.map((entry) => ({
       name: entry.fileName,
       bytes: entry.uncompressedSize,

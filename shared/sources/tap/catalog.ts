@@ -1,5 +1,5 @@
 import { PenstockError } from "../../core/errors.ts";
-import { isRecord, parseJson, stringifyJson } from "../../core/exact.ts";
+import { isRecord, stringifyJson, tryParseJson } from "../../core/exact.ts";
 import { valueAt } from "../../core/paths.ts";
 import type { ColumnType } from "../../records/shape.ts";
 import type { Context } from "../source.ts";
@@ -44,20 +44,12 @@ function streamOf(entry: unknown): Stream {
   return { name, entry, metadata: isRecord(metadata) ? metadata : {} };
 }
 
-function parsed(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A tap that knows no `--discover` just runs, and its SCHEMA messages say the same. */
 function entriesIn(text: string): unknown[] {
-  const listed = valueAt(parsed(text), ["streams"]);
+  const listed = valueAt(tryParseJson(text), ["streams"]);
   if (Array.isArray(listed)) return listed;
   const schemas = text.split("\n").flatMap((line) => {
-    const message = line.includes('"SCHEMA"') && parsed(line);
+    const message = line.includes('"SCHEMA"') && tryParseJson(line);
     return isRecord(message) && message.type === "SCHEMA" ? [[message.stream, message] as const] : [];
   });
   if (schemas.length === 0) throw noCatalog(text.trim() === "" ? "printed nothing" : "printed something else");

@@ -1,5 +1,5 @@
 import { PenstockError } from "../../core/errors.ts";
-import { isRecord, parseJson, stringifyJson } from "../../core/exact.ts";
+import { isRecord, stringifyJson, tryParseJson } from "../../core/exact.ts";
 import type { Json } from "../../core/json.ts";
 import { Undecodable } from "../../records/decode/decoded.ts";
 import { linesOf } from "../../records/decode/jsonl.ts";
@@ -21,12 +21,8 @@ async function* textOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
 }
 
 function messageIn(line: string): Record<string, unknown> | undefined {
-  try {
-    const message = parseJson(line);
-    return isRecord(message) && typeof message.type === "string" ? message : undefined;
-  } catch {
-    return undefined;
-  }
+  const message = tryParseJson(line);
+  return isRecord(message) && typeof message.type === "string" ? message : undefined;
 }
 
 /** A state with a number that a double would change is kept as its JSON text. An empty one is none. */

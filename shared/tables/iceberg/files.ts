@@ -34,10 +34,6 @@ export function partitionKey({ spec, partition }: TableFile): string {
   ]);
 }
 
-export function total<T>(items: readonly T[], amountOf: (item: T) => number): number {
-  return items.reduce((sum, item) => sum + amountOf(item), 0);
-}
-
 /** The least and greatest value of an integer, date or timestamp column; infinite where the manifest does not say. */
 export function rangeOf(file: TableFile, field: Field): { least: number; greatest: number } {
   const [lower, upper] = [file.lower.get(field.id), file.upper.get(field.id)];

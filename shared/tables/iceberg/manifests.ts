@@ -1,6 +1,7 @@
+import { total } from "../../core/total.ts";
 import { decodeAvro, encodeAvro, type Long } from "./avro.ts";
 import { decimalBytes, type Value } from "./bounds.ts";
-import { CONTENT, type TableFile, total } from "./files.ts";
+import { CONTENT, type TableFile } from "./files.ts";
 import { blankMetadata, currentSchema, type Metadata, type PartitionField, specOf } from "./metadata.ts";
 import { decimalOf } from "./types.ts";
 

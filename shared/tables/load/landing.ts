@@ -1,9 +1,9 @@
 import { PenstockError } from "../../core/errors.ts";
 import { groupBy } from "../../core/group.ts";
+import { total } from "../../core/total.ts";
 import { OP, STAMP } from "../../landing/format.ts";
 import { columnNameFor } from "../../records/column-names.ts";
 import type { Column } from "../../records/shape.ts";
-import { total } from "../iceberg/files.ts";
 import { type Field, icebergType, sqlType } from "../iceberg/types.ts";
 import type { LoadFile, LoadRequest } from "../requests.ts";
 import { isOwn } from "../schema.ts";

@@ -1,11 +1,11 @@
 import { appendFile, rm, writeFile } from "node:fs/promises";
 import { PenstockError } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
+import { total } from "../../core/total.ts";
 import type { TableRef } from "../../ports/catalog.ts";
 import type { Platform } from "../../ports/platform.ts";
 import type { StoredFile } from "../copies.ts";
 import { tableHome } from "../home.ts";
-import { total } from "../iceberg/files.ts";
 import { columnOf, quote } from "../sql.ts";
 import { Stored } from "../stored.ts";
 import { openTable, readTable, totalOf } from "../table.ts";

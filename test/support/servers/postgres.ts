@@ -24,7 +24,6 @@ const SETTINGS = {
 };
 
 export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
-export type TestDatabase = Awaited<ReturnType<Postgres["database"]>>;
 
 /** An empty server. `reader` may replicate and read every table, and `admin` may do anything. `files` go into its data folder. */
 export async function startPostgres(settings = {}, files: Record<string, string> = {}) {

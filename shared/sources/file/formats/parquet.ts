@@ -11,6 +11,7 @@ import {
 import { compressors } from "hyparquet-compressors";
 import { messageOf, PenstockError } from "../../../core/errors.ts";
 import { Pause } from "../../../core/pause.ts";
+import { total } from "../../../core/total.ts";
 import { recordBuilder } from "../../../records/decode/csv.ts";
 import { nameColumns } from "../../../records/decode/csv-layout.ts";
 import type { Content } from "../content.ts";
@@ -24,7 +25,7 @@ const MAX_GROUP_BYTES = 1024 * 1024 * 1024;
 const MAX_GROUP_VALUES = 150_000_000;
 
 function checkSize({ total_byte_size: bytes, columns }: RowGroup): void {
-  const values = columns.reduce((sum, { meta_data }) => sum + Number(meta_data?.num_values ?? 0), 0);
+  const values = total(columns, ({ meta_data }) => Number(meta_data?.num_values ?? 0));
   if (bytes <= MAX_GROUP_BYTES && values <= MAX_GROUP_VALUES) return;
   const limit = values > MAX_GROUP_VALUES ? `${MAX_GROUP_VALUES} values` : "1 GB";
   throw new PenstockError("resource_exhausted", `A row group is over the limit of ${limit}. Write it with smaller groups.`);
@@ -49,7 +50,7 @@ async function readGroup(file: AsyncBuffer, metadata: FileMetaData, rowStart: nu
   await parquetRead({ file, metadata, rowStart, rowEnd, compressors, parsers: PARSERS, utf8: false, onChunk });
   const cursors = parquetSchema(metadata).children.map(({ element: { name } }) => {
     const pages = chunks.filter(({ columnName }) => columnName === name).map(({ columnData }) => columnData);
-    const rows = pages.reduce((sum, { length }) => sum + length, 0);
+    const rows = total(pages, ({ length }) => length);
     if (rows !== rowEnd - rowStart) throw new Error(`a row group has ${rows} of its ${rowEnd - rowStart} rows`);
     let [page, at] = [0, 0];
     return (): unknown => {
