@@ -34,10 +34,11 @@ export function readField(record: Fields, field: string): unknown {
   return Object.hasOwn(record, field) ? record[field] : valueAtDotted(record, field);
 }
 
-/** Gives the key under which a record has a name. */
-type KeyFinder = (record: Fields, name: string) => string | undefined;
+/** Gives the keys that stand for a name which a record lacks. */
+type Spellings = (record: Fields, name: string) => readonly string[];
 
-const exactKey: KeyFinder = (record, name) => (Object.hasOwn(record, name) ? name : undefined);
+const NO_KEYS: readonly string[] = [];
+const noSpellings: Spellings = () => NO_KEYS;
 
 /** A dotted path, parted at each of its dots. */
 const partingsOf = remembering((field) =>
@@ -45,35 +46,40 @@ const partingsOf = remembering((field) =>
 );
 
 /** Changes the value that a key or dotted path leads to, if there is one. A path through an array leads into each element. */
-export function changeField(record: Fields, field: string, change: (value: unknown) => unknown, keyIn = exactKey): Fields {
-  const own = keyIn(record, field);
-  if (own !== undefined) {
-    const changed = change(record[own]);
-    if (changed === REMOVED) delete record[own];
-    else setKey(record, own, changed);
-    return record;
-  }
+export function changeField(record: Fields, field: string, change: (value: unknown) => unknown, spellings = noSpellings): Fields {
+  if (Object.hasOwn(record, field)) return changeKey(record, field, change);
+  for (const key of spellings(record, field)) changeKey(record, key, change);
   for (const { outer, inner } of partingsOf(field)) {
-    const key = keyIn(record, outer);
-    if (key !== undefined) setKey(record, key, changeWithin(record[key], inner, change, keyIn));
+    for (const key of Object.hasOwn(record, outer) ? [outer] : spellings(record, outer)) {
+      setKey(record, key, changeWithin(record[key], inner, change, spellings));
+    }
   }
   return record;
 }
 
-function changeWithin(parent: unknown, field: string, change: (value: unknown) => unknown, keyIn: KeyFinder): unknown {
-  if (isRecord(parent)) return changeField(copyOf(parent), field, change, keyIn);
-  if (!Array.isArray(parent)) return parent;
-  if (/^\d+(\.|$)/.test(field)) return Object.values(changeField(copyOf(parent), field, change, keyIn));
-  return parent.map((element) => changeWithin(element, field, change, keyIn));
+function changeKey(record: Fields, key: string, change: (value: unknown) => unknown): Fields {
+  const changed = change(record[key]);
+  if (changed === REMOVED) delete record[key];
+  else setKey(record, key, changed);
+  return record;
 }
 
-/** A step that hides a value. Where a record lacks the field as it is written, it hides one in another letter case or spacing. */
+function changeWithin(parent: unknown, field: string, change: (value: unknown) => unknown, spellings: Spellings): unknown {
+  if (isRecord(parent)) return changeField(copyOf(parent), field, change, spellings);
+  if (!Array.isArray(parent)) return parent;
+  if (/^\d+(\.|$)/.test(field)) return Object.values(changeField(copyOf(parent), field, change, spellings));
+  return parent.map((element) => changeWithin(element, field, change, spellings));
+}
+
+/**
+ * A step that hides a value. Where a record lacks the field as it is written, it hides every one in another letter case or spacing,
+ * and an XML attribute in place of an element.
+ */
 export function hidingStep(field: string, hide: (value: unknown) => string): Step {
-  const loose = remembering(looseName);
-  const keyIn: KeyFinder = (record, name) => {
-    if (Object.hasOwn(record, name)) return name;
+  const loose = remembering((name) => looseName(name.replace(/^@/, "")));
+  const spellings: Spellings = (record, name) => {
     const wanted = loose(name);
-    return Object.keys(record).find((key) => loose(key) === wanted);
+    return Object.keys(record).filter((key) => loose(key) === wanted);
   };
   let isFound = false;
   const hidePresent = (value: unknown): string | null => {
@@ -82,7 +88,7 @@ export function hidingStep(field: string, hide: (value: unknown) => string): Ste
   };
   return (record, { sought }) => {
     isFound = false;
-    changeField(record, field, hidePresent, keyIn);
+    changeField(record, field, hidePresent, spellings);
     if (!sought?.get(field)) sought?.set(field, isFound);
     return record;
   };

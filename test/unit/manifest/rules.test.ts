@@ -273,6 +273,22 @@ describe("hidden values", () => {
     [hiding("phone"), {}, "error ~.transformations.0.field: the field Phone reads Phone"],
   ]);
 
+  test.each([
+    ["as it is", [{ type: "hash", field: "email" }]],
+    [
+      "under a new name",
+      [
+        { type: "rename", field: "email", to: "who" },
+        { type: "hash", field: "who" },
+      ],
+    ],
+  ])("a key that its parent hides %s is refused", async (_, transformations) => {
+    const nodes = { users: node({ transformations }), items: node(under({ node: "users", key: "email" })) };
+    expect(await problemsOf(acme({}, { nodes }))).toEqual([
+      expect.stringMatching(/^error nodes.items.partitionRouter.parent.key: the parent's \w+ is hashed/),
+    ]);
+  });
+
   test("a source, a value that is not loaded, and one that is moved later may be hidden", async () => {
     for (const keys of [
       hiding("contact.email"),

@@ -37,6 +37,23 @@ test("a field is hidden in any letter case and spacing, at any depth", async () 
   expect(await loader.query('select "User" from acme.items')).toEqual([[`[{"EMail":"${MASKED}"},{"e-mail":"${MASKED}"}]`]]);
 });
 
+test("every spelling of a field is hidden, and so is an attribute of its name", async () => {
+  const { loader, ends } = await masking({ field: "email" });
+  await ends("Completed", { id: 1, Email: RAW, "e-mail": RAW, "@email": RAW });
+  expect(await loader.query('select "Email", "e-mail", "@email" from acme.items')).toEqual([[MASKED, MASKED, MASKED]]);
+});
+
+test.each([
+  ["a wrong recordPath", "Failed", { recordSelector: { recordPath: ["data"] } }],
+  ["a FAIL filter", "Failed", { errorHandler: { responseFilters: [{ httpCodes: [200], action: "FAIL" }] } }],
+  ["a WARN filter", "Completed", { errorHandler: { responseFilters: [{ httpCodes: [200], action: "WARN" }] } }],
+])("what a run says of %s quotes no record", async (_, status, more) => {
+  const { ends } = await masking({ field: "email" }, more);
+  const said = JSON.stringify(await ends(status, { id: 1, email: RAW }));
+  expect(said).toContain("answered 200: (not quoted");
+  expect(said).not.toContain(RAW);
+});
+
 test("a field that earlier records had may be absent, but not beside a key that is new", async () => {
   const { loader, ends } = await masking({ field: "email" });
   await ends("Completed");

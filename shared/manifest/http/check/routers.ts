@@ -18,6 +18,21 @@ export function checkNotSecret(name: string | undefined, context: CheckContext, 
   }
 }
 
+/** A parent's key is taken from its raw record, and names a partition in the child's rows, state and errors. */
+function checkKeyNotHidden(key: string | readonly unknown[] | undefined, parent: NodeDraft | undefined, report: Report): void {
+  const names = new Set([[key].flat().join(".").toLowerCase()]);
+  for (const [step] of itemsOf(parent?.transformations, report)) {
+    if (!("field" in step) || !names.has(step.field?.toLowerCase() ?? "")) continue;
+    if (step.type === "rename" && step.to) names.add(step.to.toLowerCase());
+    if (step.type !== "hash" && step.type !== "mask") continue;
+    report.error(
+      `the parent's ${step.field} is ${step.type}ed, and a key is stored in the clear with its children`,
+      "use another key, or accept that by listing the parents with parent.request",
+    );
+    return;
+  }
+}
+
 export function routersOf(node: NodeDraft | undefined): RouterDraft[] {
   return [node?.partitionRouter].flat().filter((router) => router !== undefined);
 }
@@ -85,6 +100,7 @@ export function checkRouters(
       ];
       for (const [filter, at] of filters) checkFilter(filter, context, at);
       const parentNode = nodeNamed(nodes, parent.node);
+      checkKeyNotHidden(parent.key, parentNode, place.at("parent", "key"));
       if (parent.changedOnly && (parent.request || (parentNode && !readsOnlyChanges(parentNode)))) {
         place.at("parent", "changedOnly").error("changedOnly needs a parent node that is incremental, or is itself changedOnly");
       }

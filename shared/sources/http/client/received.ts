@@ -21,6 +21,7 @@ const SIGNING_NAME = /sig|token|key|secret|auth|credential|grant|code|mac|sessio
 /** For a signed link that turns up where the manifest expects none. */
 const SIGNATURE_PARAMETER = /((?:[?&;]|\\u0026)(?:x-(?:amz|goog)-)?(?:sig|signature|security-token)=)[\w%+/=.~-]+/gi;
 const WITHHELD = "(not shown: it holds a token)";
+const MAY_BE_RAW = "(not quoted, as it may hold values that are hashed or masked: penstock test --verbose shows it)";
 
 export function charsetOf({ headers }: Reply): string | undefined {
   return /charset="?([\w:.-]+)/i.exec(headers["content-type"] ?? "")?.[1];
@@ -59,6 +60,13 @@ export function traceOfFailure(redactor: Redactor, sent: Sent, error: string, se
   return () => ({ method: sent.method, url: shownUrl(redactor, sent), error: redactor.text(error), ms, bytes: 0 });
 }
 
+/** What an error must not show. */
+export interface Discretion {
+  readonly redactor: Redactor;
+  /** A node hashes or masks something. Errors are stored, and any good answer may hold that value raw. */
+  readonly hidesValues: boolean;
+}
+
 /** A request with its whole answer, and the ways to show them. */
 export class Received {
   readonly sent: Sent;
@@ -69,8 +77,9 @@ export class Received {
   readonly #ms: number;
   readonly #head: Buffer;
   readonly #redactor: Redactor;
+  readonly #hidesValues: boolean;
 
-  constructor(redactor: Redactor, sent: Sent, reply: Reply, head: Buffer, sentAt: number, permit: Permit) {
+  constructor({ redactor, hidesValues }: Discretion, sent: Sent, reply: Reply, head: Buffer, sentAt: number, permit: Permit) {
     this.permit = permit;
     this.sent = sent;
     this.reply = reply;
@@ -78,6 +87,7 @@ export class Received {
     this.#ms = Date.now() - sentAt;
     this.#head = head;
     this.#redactor = redactor;
+    this.#hidesValues = hidesValues;
   }
 
   get address(): Address {
@@ -99,7 +109,7 @@ export class Received {
   }
 
   /** "GET url answered 404: " and what it `said`, or else the start of its body. */
-  describe(said = this.text(OVERLAP_BYTES * 2)): string {
+  describe(said = this.#hidesValues && this.isSuccess ? MAY_BE_RAW : this.text(OVERLAP_BYTES * 2)): string {
     const request = describeRequest(this.#redactor, this.sent);
     const excerpt = shortened(this.#redact(said));
     return `${request} answered ${this.reply.status}${excerpt && `: ${excerpt}`}`;

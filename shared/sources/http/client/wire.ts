@@ -5,22 +5,22 @@ import { Limiter, type Permit } from "../../../net/limiter/limiter.ts";
 import { type Reply, type SendOptions, Transport } from "../../../net/transport.ts";
 import { underWay } from "../../../net/waiting.ts";
 import { headOf } from "../../../records/decode/text.ts";
-import type { Redactor } from "../../../secrets/redactor.ts";
+import { isHiding } from "../../../records/hiding.ts";
 import type { Context, SourceSetup } from "../../source.ts";
 import { MAX_WAIT_MS, retryAfterMs } from "./backoff.ts";
-import { describeRequest, Received, type Sent, traceOfFailure } from "./received.ts";
+import { type Discretion, describeRequest, Received, type Sent, traceOfFailure } from "./received.ts";
 import { Transient } from "./retries.ts";
 
 /** The way out for every request of a connection. */
 export class Wire {
   readonly limiter: Limiter;
   readonly #transport: Transport;
-  readonly #redactor: Redactor;
+  readonly #discretion: Discretion;
 
-  constructor(limiter: Limiter, transport: Transport, redactor: Redactor) {
+  constructor(limiter: Limiter, transport: Transport, discretion: Discretion) {
     this.limiter = limiter;
     this.#transport = transport;
-    this.#redactor = redactor;
+    this.#discretion = discretion;
   }
 
   /** Sends under the permit, and releases it as soon as the body has arrived. With no answer it throws `Transient`. */
@@ -36,12 +36,13 @@ export class Wire {
       const isRefused = reply.status === 429 || reply.status === 503;
       if (isRefused) this.honourRetryAfter(reply);
       permit.release(isRefused ? "refused" : "accepted");
-      return new Received(this.#redactor, sent, reply, await headOf(reply.body), sentAt, permit);
+      return new Received(this.#discretion, sent, reply, await headOf(reply.body), sentAt, permit);
     } catch (cause) {
       permit.release();
       if (!(cause instanceof NetworkError || cause instanceof PenstockError)) throw cause;
-      context.observer.request(traceOfFailure(this.#redactor, sent, cause.message, sentAt));
-      const message = `${describeRequest(this.#redactor, sent)} failed: ${this.#redactor.text(cause.message)}`;
+      const { redactor } = this.#discretion;
+      context.observer.request(traceOfFailure(redactor, sent, cause.message, sentAt));
+      const message = `${describeRequest(redactor, sent)} failed: ${redactor.text(cause.message)}`;
       if (cause instanceof PenstockError) throw new PenstockError(cause.code, message);
       throw cause.isTransient ? new Transient(message) : new PenstockError("source_failed", message);
     }
@@ -63,5 +64,6 @@ export function wireOf(setup: SourceSetup, manifest: HttpManifest, isCrowded?: (
   const { platform, project, connection, redactor } = setup;
   const { rateLimit, concurrency } = manifest;
   const limiter = new Limiter({ platform, project, connection, rateLimit, concurrency, isCrowded });
-  return new Wire(limiter, new Transport({ policy: platform.policy, scratch: platform.scratch }), redactor);
+  const hidesValues = Object.values(manifest.nodes).some(({ transformations }) => transformations.some(isHiding));
+  return new Wire(limiter, new Transport({ policy: platform.policy, scratch: platform.scratch }), { redactor, hidesValues });
 }
