@@ -27,7 +27,7 @@ export default defineConfig({
       suite("bench", ["bench"], { testTimeout: 1_800_000 }),
       suite("eval", ["eval"], { testTimeout: 1_800_000 }),
       suite("cloud", ["cloud"], REHEARSED),
-      suite("cloud-chaos", ["cloud-chaos"], { ...REHEARSED, testTimeout: 900_000 }),
+      suite("cloud-chaos", ["cloud-chaos"], { ...REHEARSED, testTimeout: 900_000, fileParallelism: true }),
     ],
   },
 });

@@ -14,6 +14,7 @@ import { seeded } from "../support/storm.ts";
 
 /** Each seed ends with a calm run besides. */
 const RUNS_PER_SEED = 3;
+const SHARDS = 2;
 const RUNS = Number(process.env.CHAOS_CLOUD_RUNS ?? 50);
 const FIRST = Number(process.env.CHAOS_SEED ?? 1);
 const NAMES = Object.keys(SCENARIOS);
@@ -33,8 +34,8 @@ const GALE = { chance: 0.2, force: 3 };
 const WEIGHTS = { glue: 4, secretsmanager: 2, s3: 2, sqs: 3, events: 8, states: 8 };
 
 const tuning = { checkpointMs: 150, heartbeatMs: 1000, batch: 3, width: 2, roundWindows: 2 };
-const cloud = rehearsal({ workers: 3, environment: { PENSTOCK_TUNING: JSON.stringify(tuning) } });
 const statuses: Record<string, number> = {};
+let cloud;
 let clock;
 
 function pass(ms: number): void {
@@ -163,14 +164,20 @@ function report(): void {
   });
 }
 
-beforeAll(() => {
-  clock = startClock(0, { haste: 1 });
-});
-afterAll(() => {
-  clock.stop();
-  report();
-});
-
-for (let [seed, left] = [FIRST, RUNS]; left > 0; seed++, left -= RUNS_PER_SEED) {
-  test(`seed ${seed}: ${NAMES[seed % NAMES.length]}`, () => new History(seed).live(Math.min(left, RUNS_PER_SEED)));
+/** Much of a run is waiting, so test files run side by side, each with a deployment and a share of the seeds. */
+export function chaos(shard: number): void {
+  const seeds = range(FIRST, FIRST + Math.ceil(RUNS / RUNS_PER_SEED) - 1).filter((seed) => seed % SHARDS === shard);
+  if (seeds.length === 0) return void test.skip("no seed falls to this share");
+  cloud = rehearsal({ workers: 3, environment: { PENSTOCK_TUNING: JSON.stringify(tuning) } });
+  beforeAll(() => {
+    clock = startClock(0, { haste: 1 });
+  });
+  afterAll(() => {
+    clock.stop();
+    report();
+  });
+  for (const seed of seeds) {
+    const runs = Math.min(RUNS_PER_SEED, RUNS - (seed - FIRST) * RUNS_PER_SEED);
+    test(`seed ${seed}: ${NAMES[seed % NAMES.length]}`, () => new History(seed).live(runs));
+  }
 }

@@ -1,0 +1,3 @@
+import { chaos } from "./rehearsed.ts";
+
+chaos(1);
