@@ -33,7 +33,8 @@ function sayRequests({ node, requests }: NodeSample): void {
   }
 }
 
-function sayVerdict({ node, rows, filtered, rejected, error }: NodeSample): void {
+function sayVerdict({ node, rows, filtered, rejected, warnings, error }: NodeSample): void {
+  for (const warning of warnings) say(oneLine(`  ! ${warning}`), "yellow");
   for (const { reason, message } of rejected.slice(0, REJECTED_SHOWN)) say(oneLine(`  ! ${reason}: ${message}`), "yellow");
   if (error) say(`✗ ${node}: ${error}\n`, "red");
   else say(`✓ ${node}: ${counted(rows.length, "row")}, ${filtered.length} filtered, ${rejected.length} rejected\n`, "green");

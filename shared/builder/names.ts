@@ -10,11 +10,6 @@ export function wordsOf(name: string): string[] {
     .filter(Boolean);
 }
 
-/** A name with its case and punctuation set aside. */
-export function squashed(name: string): string {
-  return name.toLowerCase().replace(/[^a-z\d]+/g, "");
-}
-
 function startingWithLetter(name: string, fallback: string): string {
   return (/^[a-z]/i.test(name) ? name : fallback + name).slice(0, LONGEST);
 }

@@ -3,6 +3,7 @@ import type { Json } from "../core/json.ts";
 import { DAY_MS } from "../manifest/date-format.ts";
 import { noteDrift } from "../records/drift.ts";
 import { foundIn } from "../records/hiding.ts";
+import { noteMisnamed } from "../records/misnamed.ts";
 import type { NodeAgenda } from "./agenda.ts";
 import type { Attempt } from "./attempt.ts";
 import { readRecord } from "./run-record.ts";
@@ -48,7 +49,7 @@ export async function isOvertaken({ engine, ref, record }: Attempt): Promise<boo
   return now?.phase !== "committing" || now.round !== record.round;
 }
 
-/** Stores what a node's commit has made true. It may be repeated. Gives notes on fields that came or went. */
+/** Stores what a node's commit has made true. It may be repeated. Gives notes on fields that came, went or are misnamed. */
 export async function moveState(
   attempt: Attempt,
   session: Session,
@@ -74,7 +75,7 @@ export async function moveState(
     moved = !request.backfill && stored.edition === edition && !(await isOvertaken(attempt));
     if (!moved) return [base, known];
     const drift = noteDrift(memory.fields, seen, complete && node.state === undefined && record.round === 0);
-    notes = drift.notes;
+    notes = [...drift.notes, ...(seen.length > 0 ? noteMisnamed(shape.records, drift.fields) : [])];
     const freshness = complete && { loadedAt: new Date().toISOString(), runId: ref.run };
     return [
       { ...base, ...freshness, stateKey: shape.stateKey },

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PenstockError } from "../core/errors.ts";
+import { isRecord } from "../core/exact.ts";
 import type { Json } from "../core/json.ts";
 import { Pause } from "../core/pause.ts";
 import { total } from "../core/total.ts";
 import type { Platform } from "../ports/platform.ts";
+import { SeenKeys } from "../records/drift.ts";
+import { noteMisnamed } from "../records/misnamed.ts";
 import { preview } from "../records/preview.ts";
 import {
   type Context,
@@ -25,6 +28,8 @@ export interface NodeSample extends Preview {
   readonly node: string;
   readonly builtBy?: NodeShape["builtBy"];
   readonly requests: readonly Trace[];
+  /** What a run would warn of. */
+  readonly warnings: readonly string[];
   readonly error?: string;
 }
 
@@ -50,6 +55,7 @@ const DETAILED_REQUESTS = 5;
 class Sampler {
   readonly pages: Page[] = [];
   readonly requests: Trace[] = [];
+  readonly warnings = new Set<string>();
   readonly #source: Source;
   readonly #node: string;
   readonly #enough = new AbortController();
@@ -65,6 +71,9 @@ class Sampler {
         ...observer,
         get wantsDetail(): boolean {
           return detail && requests.length < DETAILED_REQUESTS;
+        },
+        log: (level, message) => {
+          if (level !== "info") this.warnings.add(message);
         },
         request: (trace) => {
           observer.request(trace);
@@ -154,7 +163,10 @@ async function sampleNode(
     (await preview(shape.records, sampler.pages, parameters, (text) => redactor.text(text)).catch(note)) ??
     (await preview(shape.records, [], parameters));
   const rows = typed.rows.slice(0, SAMPLE_RECORDS);
-  return redactor.json({ node: shape.name, builtBy: shape.builtBy, ...typed, rows, requests: sampler.requests, error });
+  const seen = new SeenKeys();
+  for (const record of sampler.pages.flatMap(({ records }) => records)) if (isRecord(record)) seen.add(record);
+  const warnings = [...sampler.warnings, ...noteMisnamed(shape.records, [...seen.keys])];
+  return redactor.json({ node: shape.name, builtBy: shape.builtBy, ...typed, rows, requests: sampler.requests, warnings, error });
 }
 
 /** Reads the first records of each node from the live source. It writes no table and no state. */

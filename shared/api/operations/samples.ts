@@ -25,7 +25,7 @@ function sampleOptions(): { node: z.ZodOptional<z.ZodString>; detail: z.ZodOptio
 
 function samples(): z.ZodType<Samples> {
   const list = z.array(data());
-  const lists = { columns: list, rows: list, filtered: list, rejected: list, requests: list };
+  const lists = { columns: list, rows: list, filtered: list, rejected: list, requests: list, warnings: z.array(z.string()) };
   return z.object({
     nodes: z.array(
       z.object({ node: z.string(), builtBy: z.enum(["http", "tap"]).optional(), ...lists, error: z.string().optional() }),

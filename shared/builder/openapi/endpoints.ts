@@ -1,5 +1,5 @@
-import { squashed, wordsOf } from "../names.ts";
-import { isSureTotal, lastPageValue, nextness, type Path, roleOf } from "../paging-names.ts";
+import { isSureTotal, lastPageValue, nextness, type Path, roleOf, squashed } from "../../sources/http/paging/names.ts";
+import { wordsOf } from "../names.ts";
 import { type ApiDocument, listOf, type Part, partOf, wordOf } from "./document.ts";
 import { isScalar, type Member, membersOf, type Shape, shapeOf } from "./schema.ts";
 

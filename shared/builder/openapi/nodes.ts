@@ -1,9 +1,10 @@
 import { textOf } from "../../core/exact.ts";
 import { headerName } from "../../manifest/http/request.ts";
 import { parametersIn } from "../../manifest/templates.ts";
+import { squashed } from "../../sources/http/paging/names.ts";
 import { literal, type Written } from "../built.ts";
 import { isCredentialName } from "../credentials.ts";
-import { snakeName, squashed, takeName } from "../names.ts";
+import { snakeName, takeName } from "../names.ts";
 import { ownBaseUrl } from "./access.ts";
 import { type ApiDocument, listOf, wordOf } from "./document.ts";
 import { type Endpoint, nounOf, type Parameter } from "./endpoints.ts";

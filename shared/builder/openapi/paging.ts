@@ -1,6 +1,6 @@
+import { isSureTotal, lastPageValue, nextness, type Path, type Role, roleOf, squashed } from "../../sources/http/paging/names.ts";
 import type { Written } from "../built.ts";
-import { squashed } from "../names.ts";
-import { byNextUrl, failWhenMore, isSureTotal, lastPageValue, nextness, type Path, type Role, roleOf } from "../paging-names.ts";
+import { byNextUrl, failWhenMore } from "../written-paging.ts";
 import { listOf, partOf, wordOf } from "./document.ts";
 import type { Endpoint, Parameter } from "./endpoints.ts";
 import type { Member } from "./schema.ts";

@@ -1,4 +1,5 @@
-import { squashed, wordsOf } from "../names.ts";
+import { squashed } from "../../sources/http/paging/names.ts";
+import { wordsOf } from "../names.ts";
 import { type Endpoint, nounOf } from "./endpoints.ts";
 
 /** The list that gives the values of one of a path's parameters. */

@@ -1,6 +1,6 @@
 import { columnNameFor } from "../../records/column-names.ts";
+import type { Path } from "../../sources/http/paging/names.ts";
 import type { Written } from "../built.ts";
-import type { Path } from "../paging-names.ts";
 import { type ApiDocument, listOf, type Part, partOf, wordOf } from "./document.ts";
 
 /** A schema with its `allOf`, `anyOf` and `oneOf` merged, one level deep. Each child is all the schemas that it may have. */

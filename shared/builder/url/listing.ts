@@ -6,8 +6,8 @@ import { isRecord, stringifyJson, textOf } from "../../core/exact.ts";
 import { childOf, valueAt } from "../../core/paths.ts";
 import type { Fetched } from "../../net/fetch.ts";
 import { decode, Undecodable } from "../../records/decode/index.ts";
+import type { Path } from "../../sources/http/paging/names.ts";
 import { oneLine } from "../built.ts";
-import type { Path } from "../paging-names.ts";
 import type { Probe, Prober } from "../prober.ts";
 
 export type Format = "json" | "jsonl" | "csv";

@@ -1,10 +1,10 @@
 import { PenstockError } from "../../core/errors.ts";
 import { valueAt } from "../../core/paths.ts";
+import { isEmptyValue, type Signs, signsOf } from "../../sources/http/paging/signs.ts";
 import type { Note, Written } from "../built.ts";
-import { failWhenMore } from "../paging-names.ts";
+import { failWhenMore } from "../written-paging.ts";
 import { isFresh, isSame, isSuccess, type Listing, type Page } from "./listing.ts";
 import { type ListRequest, nameOf, probeOf, type Slot, valueIn, withValue } from "./request.ts";
-import { isEmptyValue, type Signs, signsOf } from "./signs.ts";
 import { countOf, type Proof, walk } from "./walk.ts";
 import { byOffset, byPageNumber, keyWays, linkedWays, slotsWithRole, tokenWays, type Way } from "./ways.ts";
 

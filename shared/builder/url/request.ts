@@ -1,7 +1,7 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isRecord, parseJson, stringifyJson, textOf } from "../../core/exact.ts";
 import { valueAt, withValueAt } from "../../core/paths.ts";
-import type { Path } from "../paging-names.ts";
+import type { Path } from "../../sources/http/paging/names.ts";
 import { originOf, type Probe } from "../prober.ts";
 
 export type Pairs = readonly (readonly [name: string, value: string])[];

@@ -1,9 +1,9 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isRecord, textOf } from "../../core/exact.ts";
 import { childOf, valueAt } from "../../core/paths.ts";
+import { type Path, roleOf } from "../../sources/http/paging/names.ts";
 import type { Note } from "../built.ts";
 import { recordPlaces } from "../infer.ts";
-import { type Path, roleOf } from "../paging-names.ts";
 import type { Prober } from "../prober.ts";
 import { type Answer, ask, isSuccess, refusal } from "./listing.ts";
 import { type ListRequest, nameOf, probeOf, type Slot, slotsOf, valueIn, withValue } from "./request.ts";

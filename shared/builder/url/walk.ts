@@ -1,9 +1,9 @@
 import { valueAt } from "../../core/paths.ts";
 import { total } from "../../core/total.ts";
+import { type Signs, signsOf } from "../../sources/http/paging/signs.ts";
 import type { Written } from "../built.ts";
 import type { Probe } from "../prober.ts";
 import { isFresh, isSame, isSuccess, type Listing, type Page } from "./listing.ts";
-import { type Signs, signsOf } from "./signs.ts";
 import type { Way } from "./ways.ts";
 
 /** A way of paging that has been seen to work. */

@@ -2,13 +2,14 @@ import { textOf } from "../../core/exact.ts";
 import { valueAt } from "../../core/paths.ts";
 import { total } from "../../core/total.ts";
 import { addressOf, urlOf } from "../../net/address.ts";
+import { type Path, type Role, roleOf } from "../../sources/http/paging/names.ts";
+import { headerOf, isEmptyValue, nextLink, type Signs } from "../../sources/http/paging/signs.ts";
 import type { Written } from "../built.ts";
 import { isCredentialName } from "../credentials.ts";
-import { byNextUrl, type Path, type Role, roleOf } from "../paging-names.ts";
 import type { Probe } from "../prober.ts";
+import { byNextUrl } from "../written-paging.ts";
 import type { Page } from "./listing.ts";
 import { distinctSlots, encoded, type ListRequest, nameOf, probeOf, type Slot, slotsFor, slotsOf, withValue } from "./request.ts";
-import { headerOf, isEmptyValue, nextLink, type Signs } from "./signs.ts";
 
 /** One way in which a list might be paged. */
 export interface Way {

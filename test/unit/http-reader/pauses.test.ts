@@ -8,6 +8,7 @@ import { byCursor, items, manifest, perProject, range } from "../../support/docu
 import { loaderWith } from "../../support/run.ts";
 
 const inject = { into: "query", name: "at" };
+const CALL = { node: { incremental: { strategy: "none" } }, selector: {} };
 const STYLES = {
   offset: { type: "offset", inject, pageSize: 5 },
   page: { type: "page", inject, startPage: 1 },
@@ -34,7 +35,7 @@ function listing({ style, count, sizes, delays }) {
       dispose: async () => void held.delete(decoded),
     };
     held.add(decoded);
-    return { kind: "ok", status: 200, decoded };
+    return { kind: "ok", status: 200, headers: {}, decoded };
   }
   return { fetch, held, capacity: { inFlight: 3 } };
 }
@@ -42,7 +43,7 @@ function listing({ style, count, sizes, delays }) {
 /** Reads it all, going on from the stored checkpoint after each pause. */
 async function readAll(source, interruption, batchesPerTask) {
   const client = listing(source);
-  const pages = pagesOf({ selector: {} }, { ...STYLES[source.style], totalPath: source.hasTotal ? ["total"] : undefined });
+  const pages = pagesOf(CALL, { ...STYLES[source.style], totalPath: source.hasTotal ? ["total"] : undefined });
   const ids: number[] = [];
   for (let checkpoint = JSON.stringify(startOf(pages)); ; ) {
     const signals = { pause: new AbortController(), stop: new AbortController() };
@@ -93,7 +94,7 @@ test("a page that breaks after some of its rows is taken back, to be read again"
     return answer;
   }
   const visitor = { take: vi.fn(), reached: vi.fn(), torn: vi.fn() };
-  const pages = pagesOf({ selector: {} }, STYLES.cursor);
+  const pages = pagesOf(CALL, STYLES.cursor);
   const { signal } = new AbortController();
   const walk = new Walk({ ...client, fetch }, pages, startOf(pages), visitor, { pace: { pause: signal, stop: signal } });
   expect(await walk.run()).toEqual({ kind: "again", reason: "A page broke off (cut short)" });

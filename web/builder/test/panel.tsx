@@ -1,4 +1,4 @@
-import { Button, NativeSelect, Stack, Text } from "@mantine/core";
+import { Alert, Button, NativeSelect, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { FlaskConical, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -93,6 +93,11 @@ export function TestPanel({ draft, check, node, onNode }: PanelProps): ReactNode
         </Text>
         <Failure error={test.error} title="The test could not start" />
         <Failure error={sample?.error} title="The node failed" />
+        {sample?.warnings.map((warning) => (
+          <Alert key={warning} color="yellow">
+            {warning}
+          </Alert>
+        ))}
       </Stack>
       {sample ? (
         <Results

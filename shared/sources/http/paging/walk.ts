@@ -19,6 +19,7 @@ import {
 import type { Place } from "./paginator.ts";
 import { digestOf, keyOf, printOf, Repeats, type Sighting } from "./repeats.ts";
 import { ScrollTries } from "./scroll.ts";
+import { checkOnlyPage } from "./unread.ts";
 
 /** Where a listing's records go. */
 export interface Visitor {
@@ -201,6 +202,9 @@ export class Walk {
     const isLast = saysLast(rules, answer, progress.longest) || (paginator.counting && progress.rows + rows === total);
     const next = isLast ? undefined : paginator.next(progress.place, answer, rows);
     const isOnlyPage = next === undefined && progress.pages === 0;
+    if (isOnlyPage && paginator.first === null && !isLast && total === undefined) {
+      checkOnlyPage(this.#pages, answer, this.#reader.observer);
+    }
     if (isOnlyPage || !paginator.remedy) return { sighting: { place: progress.place }, rows, total, next };
 
     const sighting: Sighting = { place: progress.place, print: printOf(decoded) };

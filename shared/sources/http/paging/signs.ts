@@ -1,8 +1,13 @@
-import { isRecord, textOf } from "../../core/exact.ts";
-import { linkWithRelation } from "../../sources/http/paging/link-header.ts";
-import { squashed } from "../names.ts";
-import { isSureTotal, lastPageValue, nextness, type Path, roleOf } from "../paging-names.ts";
-import type { Page } from "./listing.ts";
+import type { IncomingHttpHeaders } from "node:http";
+import { isRecord, textOf } from "../../../core/exact.ts";
+import { linkWithRelation } from "./link-header.ts";
+import { isSureTotal, lastPageValue, nextness, type Path, roleOf, squashed } from "./names.ts";
+
+interface Page {
+  readonly headers: IncomingHttpHeaders;
+  readonly document?: unknown;
+  readonly records: { readonly length: number };
+}
 
 export interface Leaf {
   readonly path: Path;

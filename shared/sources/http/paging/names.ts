@@ -1,6 +1,3 @@
-import type { Written } from "./built.ts";
-import { squashed } from "./names.ts";
-
 /* What APIs call the parts of their paging. A live answer and an OpenAPI document are read with the same words. */
 
 export type Path = readonly string[];
@@ -26,6 +23,11 @@ const LAST = /^(?:(?:is)?last(?:page)?|done|endofstream)$/;
 const SURE_TOTAL =
   /^(?:x?total(?:count|items|results|records|entries|elements|rows|hits|size|recordcount|itemcount)|odatacount|filteredtablerowscount|numfound|nbhits|xwptotal)$/;
 
+/** A name with its case and punctuation set aside. */
+export function squashed(name: string): string {
+  return name.toLowerCase().replace(/[^a-z\d]+/g, "");
+}
+
 export function roleOf(parameter: string): Role | undefined {
   const name = squashed(parameter);
   return (Object.keys(PARAMETERS) as Role[]).find((role) => PARAMETERS[role].test(name));
@@ -47,15 +49,4 @@ export function lastPageValue(key: string): boolean | undefined {
 /** A bare `total` or `count` may be of pages, of money or of this page alone. */
 export function isSureTotal(key: string): boolean {
   return SURE_TOTAL.test(squashed(key));
-}
-
-export function byNextUrl(path: Path): Written {
-  if (path.join() === "@odata.nextLink") return { preset: "odata" };
-  return { type: "cursor", cursor: { from: "body", path }, inject: { into: "path" } };
-}
-
-/** Fails a run as soon as an answer points to a page that the manifest cannot ask for. */
-export function failWhenMore(path: Path, last?: boolean): Written {
-  const bodyMatch = last === undefined ? { path, notEquals: "" } : { path, equals: !last };
-  return { responseFilters: [{ bodyMatch, action: "FAIL", message: "There is another page. Give this node its pagination." }] };
 }
