@@ -34,6 +34,7 @@ test.each([
 
 test.each([
   ["a last page", { data, has_more: false, next: "b", total: 1 }, {}],
+  ["a last page that still has its place", { data, paging: { cursors: { after: "b" } } }, { pagination: byCursor }],
   ["the total of an order", { id: 7, total: 99, data }, {}],
   ["a field that no record has", { data: [{ id: 1 }] }, {}],
   ["a renamed field", { data: [{ id: 1, Name: "a" }] }, { transformations: [{ type: "rename", field: "Name", to: "name" }] }],
