@@ -7,7 +7,7 @@ import type { Platform } from "../ports/platform.ts";
 import type { KnownTypes, RecordShape } from "../records/shape.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import type { Sealer } from "../secrets/sealer.ts";
-import type { Removal, TableShape } from "../tables/requests.ts";
+import type { Removal, Superseded, TableShape } from "../tables/requests.ts";
 
 export type Parameters = Readonly<Record<string, string | number | boolean | ExactNumber>>;
 
@@ -215,8 +215,8 @@ export interface Source {
   poll?(node: string, work: Json, attempt: number, context: Context & { readonly unit: Unit }): Promise<PollResult>;
   /** The state after a commit, from the state that the run was planned with and all its units. Pure; never called for a backfill. */
   advance(node: string, state: Json | undefined, results: readonly UnitResult[]): Json | undefined;
-  /** From a whole unit's marks: the partitions whose earlier dead letters are closed, unless this read sets them aside again. */
-  superseded?(marks: UnitResult["marks"]): string[];
+  /** From a whole unit's marks: the earlier dead letters that are closed, unless this read sets them aside again. */
+  superseded?(marks: UnitResult["marks"]): Superseded[];
   /** Called, at least once, after that state is stored. A `PenstockError` is only a warning, as the rows are committed. */
   acknowledge?(node: string, state: Json | undefined, context: AcknowledgeContext): Promise<void>;
   /** Gives back what it holds: sockets, and its share of the limiter. */

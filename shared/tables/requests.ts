@@ -2,6 +2,9 @@ import type { LandedFile } from "../landing/format.ts";
 import type { TableRef } from "../ports/catalog.ts";
 import type { Column } from "../records/shape.ts";
 
+/** A partition's dead letters that were fetched at or after `since`, in epoch milliseconds. */
+export type Superseded = { readonly partition: string; readonly since: number };
+
 /** How a node's rows are written. It is plain JSON. */
 export interface TableShape {
   /** Lower case. */
@@ -57,8 +60,8 @@ export interface LoadRequest {
   readonly contested: boolean;
   /** Ids of dead letters that this load replays. They are closed, unless they are among its `letters` again. */
   readonly replays?: readonly string[];
-  /** Partitions whose earlier dead letters are closed in the same way. */
-  readonly superseded?: readonly string[];
+  /** Earlier dead letters that are closed in the same way. */
+  readonly superseded?: readonly Superseded[];
   /** Where the load may keep its progress between steps. The caller removes it. */
   readonly workPrefix: string;
 }

@@ -4,13 +4,13 @@ import { mapParallel } from "../../core/parallel.ts";
 import { COPIED_BYTES, contentAt, digestOf } from "./content.ts";
 import type { FileEntry, Location } from "./location.ts";
 import type { Node } from "./node.ts";
-import { type Loaded, loadedIn, type State, UNSURE } from "./state.ts";
+import { type Loaded, loadedIn, type State, stampOf, UNSURE } from "./state.ts";
 
 export type Due = {
   readonly name: string;
   /** What was loaded of it before, under this name or under `renamedFrom`. */
   readonly before?: Loaded;
-  /** A file that is gone, and whose size and time this one has. */
+  /** The name of a file that is no longer there, and whose size and time this one has. */
   readonly renamedFrom?: string;
   readonly place?: number;
   /** It is read even if its content is as before. */
@@ -21,20 +21,26 @@ export const LOOKED_AT_ONCE = 8;
 /** Past this, a file that was only saved again is taken to have changed, which costs time and nothing else. */
 const MOST_COMPARED_BYTES = 4 * COPIED_BYTES;
 
-/** The part of a version that a rename leaves as it is. */
-const stampOf = (version: string): string => version.replace(/[@?].*/, "");
-
-/** The files, each with what was loaded of it. A file that is gone accounts for at most one new one. */
-function withEarlier(files: readonly FileEntry[], state: State | undefined): (readonly [FileEntry, Due])[] {
-  const present = new Set(files.map(({ name }) => name));
+/**
+ * The files, each with what was loaded of it. A file that is gone accounts for at most one other. So does one whose name has passed
+ * to another file, as in a rotation, unless each name's rows are replaced anyway.
+ */
+function withEarlier(files: readonly FileEntry[], { mode }: Node, state: State | undefined): (readonly [FileEntry, Due])[] {
+  const isInPlace = ({ name, version }: FileEntry): boolean => {
+    const loaded = loadedIn(state, name);
+    return loaded !== undefined && (mode === "replaceWindow" || stampOf(loaded.version) === stampOf(version));
+  };
+  const kept = new Set(files.filter(isInPlace).map(({ name }) => name));
   const gone = Object.entries(state?.files ?? {}).flatMap(([name, { version }]) =>
-    present.has(name) || version === undefined ? [] : { name, stamp: stampOf(version) },
+    kept.has(name) || version === undefined ? [] : { name, stamp: stampOf(version) },
   );
   const byStamp = new Map(groupBy(gone, ({ stamp }) => stamp).map((alike) => [alike[0]?.stamp, alike.reverse()]));
-  return files.map((file) => {
-    const { name, version } = file;
-    const renamedFrom = loadedIn(state, name) ? undefined : byStamp.get(stampOf(version))?.pop()?.name;
-    return [file, { name, before: loadedIn(state, renamedFrom ?? name), renamedFrom }];
+  const formerNames = files.map(({ name, version }) => (kept.has(name) ? undefined : byStamp.get(stampOf(version))?.pop()?.name));
+  const vacated = new Set(formerNames);
+  return files.map((file, index) => {
+    const [{ name }, renamedFrom] = [file, formerNames[index]];
+    const isNew = renamedFrom === undefined && vacated.has(name);
+    return [file, { name, before: isNew ? undefined : loadedIn(state, renamedFrom ?? name), renamedFrom }];
   });
 }
 
@@ -59,12 +65,13 @@ function inPlace(all: readonly (readonly [FileEntry, Due])[], isDue: (file: Due)
 /** The files to read, in order, and those that turned out to be as they were. */
 export async function dueFiles(
   location: Location,
-  { mode }: Node,
+  node: Node,
   files: readonly FileEntry[],
   state: State | undefined,
 ): Promise<{ due: Due[]; same: State["files"] }> {
+  const { mode } = node;
   if (mode === "replace") return { due: files.map(({ name }) => ({ name })), same: {} };
-  const all = withEarlier(files, state);
+  const all = withEarlier(files, node, state);
   const changed = all.filter(([{ version }, { before, renamedFrom }]) => renamedFrom || before?.version !== version);
   let compared = 0;
   const doubted = changed.filter(([{ version, size }, { before, renamedFrom }]) => {

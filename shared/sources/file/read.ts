@@ -11,7 +11,7 @@ import { type Node, optionsOf } from "./node.ts";
 import { emptyFile } from "./plan.ts";
 import { batchesOf, type Position, type Scan } from "./scan.ts";
 import { Speller, type Survey, surveyWith } from "./spelling/speller.ts";
-import { type Loaded, type Mark, UNSURE } from "./state.ts";
+import { type Loaded, lastReadOf, type Mark, UNSURE } from "./state.ts";
 
 /**
  * Rows are landed `hopefully`, under the spellings that the file has shown so far. If a later row overturns one they are taken
@@ -129,10 +129,10 @@ async function readContent(job: Job, file: StoredFile, content: Content, started
     const renamedFrom = formerNameOf(work, loaded);
     // A renamed file is read for the sake of `_file`, unless that would add its rows again.
     const isSame = renamedFrom === undefined ? digest !== undefined && digest === work.before?.digest : node.mode === "append";
-    if (isSame && !work.mustRead) return { ...loaded, head: work.before?.head, renamedFrom };
+    if (isSame && !work.mustRead) return { ...loaded, ...(renamedFrom === undefined && lastReadOf(work.before)), renamedFrom };
     begun = {
       version: file.version,
-      loaded,
+      loaded: node.mode.startsWith("replace") ? loaded : { ...loaded, readAt: startedAt },
       phase: isSample ? "surveying" : "hopefully",
       survey: surveyWith(shape.infer ? work.texts : []),
     };
@@ -148,10 +148,12 @@ async function readContent(job: Job, file: StoredFile, content: Content, started
   };
   const head = await land(job, scan, begun, startedAt);
   const renamedFrom = formerNameOf(work, begun.loaded);
-  if (node.mode === "replaceWindow") for (const partition of [name, renamedFrom ?? name]) reader.replace(partition);
+  const former = renamedFrom ?? name;
+  if (node.mode === "replaceWindow") for (const partition of [name, former]) reader.replace(partition);
+  const mended = beginAlike(head, work.before?.head) ? [{ partition: former, since: work.before?.readAt ?? 0 }] : [];
   const mark = node.mode.startsWith("replace")
-    ? { ...begun.loaded, renamedFrom, supersedes: true }
-    : { ...begun.loaded, renamedFrom, head, supersedes: beginAlike(head, work.before?.head) };
+    ? { ...begun.loaded, renamedFrom, supersedes: [...new Set([name, former])].map((partition) => ({ partition, since: 0 })) }
+    : { ...begun.loaded, renamedFrom, head, supersedes: mended };
   if (!shape.infer) return mark;
   const without = (all: Iterable<string>, some: readonly string[] = []): string[] => {
     const known = new Set(some);

@@ -1,11 +1,15 @@
 import { PenstockError } from "../../core/errors.ts";
 import { isObject, type Json } from "../../core/json.ts";
 import { childOf } from "../../core/paths.ts";
+import type { Superseded } from "../../tables/requests.ts";
 import type { UnitResult } from "../source.ts";
 import type { Node } from "./node.ts";
 
 /** Ends the version of a file that was read so soon after it was written that only its digest can show that it is the same. */
 export const UNSURE = "?";
+
+/** The part of a version that a rename leaves as it is. */
+export const stampOf = (version = ""): string => version.replace(/[@?].*/, "");
 
 /** A file as it was loaded. */
 export type Loaded = {
@@ -14,6 +18,8 @@ export type Loaded = {
   readonly digest?: string;
   /** From `headOf`. */
   readonly head?: string;
+  /** Epoch milliseconds. Dead letters under its name from before then are of another file. */
+  readonly readAt?: number;
   /** With keys: of two files that have a key, the one with the greater place wins. */
   readonly place?: number;
 };
@@ -31,8 +37,8 @@ export type Mark = Loaded & {
   readonly newColumns?: readonly string[];
   readonly newTexts?: readonly string[];
   readonly renamedFrom?: string;
-  /** What it holds now stands for all that it held, so its earlier dead letters are no longer needed. */
-  readonly supersedes?: boolean;
+  /** What it holds now stands for all that it held, so these dead letters are no longer needed. */
+  readonly supersedes?: readonly Superseded[];
 };
 
 /** What planning tells `advance` of a unit. */
@@ -45,10 +51,10 @@ export type Detail = {
 export const loadedIn = (state: State | undefined, name: string): Loaded | undefined =>
   childOf(state?.files, name) as Loaded | undefined;
 
-export function supersededBy(marks: UnitResult["marks"]): string[] {
-  return Object.entries(marks as Record<string, Mark>).flatMap(([name, { supersedes, renamedFrom = [] }]) =>
-    supersedes ? [name, renamedFrom].flat() : [],
-  );
+export const lastReadOf = ({ head, readAt }: Loaded = {}): Loaded => ({ head, readAt });
+
+export function supersededBy(marks: UnitResult["marks"]): Superseded[] {
+  return Object.values(marks as Record<string, Mark>).flatMap(({ supersedes = [] }) => supersedes);
 }
 
 export function advance({ mode }: Node, before: State | undefined, results: readonly UnitResult[]): State {
@@ -59,12 +65,14 @@ export function advance({ mode }: Node, before: State | undefined, results: read
     const { same = {}, placed } = (unit.detail ?? {}) as Detail;
     for (const [name, loaded] of Object.entries(same)) files.set(name, loaded);
     // A file that failed keeps its place, so that once it is mended those after it are read again, and win.
-    if (placed && !committed) files.set(placed.name, { head: files.get(placed.name)?.head, place: placed.place });
+    if (placed && !committed) files.set(placed.name, { ...lastReadOf(files.get(placed.name)), place: placed.place });
     for (const [name, mark] of committed ? Object.entries(marks as Record<string, Mark>) : []) {
       for (const column of mark.newColumns ?? []) columns.add(column);
       for (const column of mark.newTexts ?? []) texts.add(column);
-      if (mark.renamedFrom !== undefined) files.delete(mark.renamedFrom);
-      files.set(name, { version: mark.version, digest: mark.digest, head: mark.head, place: placed?.place });
+      const { version, digest, renamedFrom } = mark;
+      // Another file may have taken the former name already.
+      if (renamedFrom !== undefined && stampOf(files.get(renamedFrom)?.version) === stampOf(version)) files.delete(renamedFrom);
+      files.set(name, { version, digest, ...lastReadOf(mark), place: placed?.place });
     }
   }
   return { files: Object.fromEntries(files), ...(columns.size > 0 && { columns: [...columns], texts: [...texts] }) };
@@ -76,7 +84,9 @@ export function checkState(state: Json): State {
   const isList = (list: unknown): boolean => Array.isArray(list) && list.every(isText);
   const isLoaded = (file: unknown): boolean =>
     isObject(file) &&
-    Object.entries(file).every(([key, value]) => (key === "place" ? Number.isSafeInteger(value) : isText(value)));
+    Object.entries(file).every(([key, value]) =>
+      key === "place" || key === "readAt" ? Number.isSafeInteger(value) : isText(value),
+    );
   if (isObject(files) && Object.values(files).every(isLoaded) && [columns, texts].every(isList)) return state as State;
   throw new PenstockError(
     "invalid_argument",

@@ -10,8 +10,8 @@ import { applyLoad } from "../load/apply.ts";
 import { Landing } from "../load/landing.ts";
 import type { Merge } from "../load/merge.ts";
 import type { LoadRequest, TableShape } from "../requests.ts";
-import { isOwn, RUN_ID } from "../schema.ts";
-import { columnOf, identifier, isAmong, quote } from "../sql.ts";
+import { isOwn, LOADED_AT, RUN_ID } from "../schema.ts";
+import { columnOf, identifier, quote, tableOf } from "../sql.ts";
 import type { Tools } from "../tools.ts";
 import { upkeepOf } from "../upkeep.ts";
 import { conditionOf, deleteLetters } from "./read.ts";
@@ -120,8 +120,12 @@ export async function keepLetters(
 export async function closeSettled(tools: Tools, home: Home, request: LoadRequest): Promise<void> {
   const { node, replays = [], superseded = [] } = request;
   if (replays.length + superseded.length === 0 || !(await home.pointer())) return;
-  const settled =
-    replays.length > 0 ? conditionOf({ ids: replays }) : `${conditionOf({ node })} AND ${isAmong('"partition"', superseded)}`;
+  const spans = tableOf(
+    superseded.map(({ partition, since }) => ({ name: partition, since })),
+    { name: "VARCHAR", since: "BIGINT" },
+  );
+  const isSuperseded = `EXISTS (FROM ${spans} span WHERE span.name = "partition" AND span.since <= epoch_ms(${LOADED_AT}))`;
+  const settled = replays.length > 0 ? conditionOf({ ids: replays }) : `${conditionOf({ node })} AND ${isSuperseded}`;
   const conditions = [settled, `${RUN_ID} <> ${quote(request.runId)}`];
   if (request.letters.length > 0) {
     const id = LANDED.filter(({ name }) => name === "id");

@@ -94,7 +94,10 @@ export function deleteLetters(tools: Tools, home: Home, condition: string): Prom
   return untilCommitted(home.name, async () => {
     const stored = new Stored(tools, await openTable(await readTable(home)));
     if (stored.table.data.length === 0) return 0;
-    const count = await tools.session.keep("closed", `SELECT file, pos FROM ${await scan(stored, FILTERED)} WHERE ${condition}`);
+    const count = await tools.session.keep(
+      "closed",
+      `SELECT file, pos FROM ${await scan(stored, [...FILTERED, LOADED_AT])} WHERE ${condition}`,
+    );
     return count === 0 || (await commit(stored.table, await deleteRows(tools.session, stored, "closed"))) ? count : undefined;
   });
 }

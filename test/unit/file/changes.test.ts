@@ -23,6 +23,34 @@ test.each([
   expect(await folder.completes(node)).toMatchObject({ in: 0 });
 });
 
+test.each([
+  ["no keys", { fields }, ["mon", "tue", "wed"]],
+  ["keys", keyed, ["wed"]],
+  ["append", appending, ["mon", "tue", "wed"]],
+])("rotated files are loaded once, and the newest wins: %s", async (_, node, values) => {
+  const folder = new Folder({ "log.csv": row("mon") });
+  await folder.completes(node);
+  rename(folder, "log.csv", "log1.csv");
+  folder.write({ "log.csv": row("tue") });
+  await folder.completes(node);
+  rename(folder, "log1.csv", "log2.csv");
+  rename(folder, "log.csv", "log1.csv");
+  folder.write({ "log.csv": row("wed") });
+  await folder.completes(node);
+  expect((await folder.rows("value", "value")).flat()).toEqual(values);
+  expect(await folder.completes(node)).toMatchObject({ in: 0 });
+});
+
+test("files that swap names add no rows", async () => {
+  const folder = new Folder({ "a.csv": row("a"), "b.csv": row("bb") });
+  await folder.completes(appending);
+  rename(folder, "a.csv", "c");
+  rename(folder, "b.csv", "a.csv");
+  rename(folder, "c", "b.csv");
+  expect(await folder.completes(appending)).toMatchObject({ in: 0 });
+  expect(await folder.completes(appending)).toMatchObject({ in: 0 });
+});
+
 test("a later file is no rename for having the content, or the size and time, of one that is gone", async () => {
   const folder = new Folder({ "mon.csv": row("x") });
   utimesSync(join(folder.path, "mon.csv"), 1000, 1000);
@@ -76,12 +104,20 @@ test.each([
   expect(open.sort()).toEqual(["a.csv CastFailed", "b.csv MalformedSource"]);
 });
 
-test("a new export under an old name leaves the dead letters of the one before", async () => {
+test.each([
+  ["keys", keyed],
+  ["append", appending],
+])("a new export under an old name leaves the dead letters of the one before, even once mended: %s", async (_, node) => {
   const folder = new Folder({ "changes.csv": "id,value\n1,a\n2,b,extra\n" });
-  await folder.completes(keyed);
-  folder.write({ "changes.csv": "id,value\n3,c\n" });
-  await folder.completes(keyed);
-  expect(await folder.loader.letters()).toHaveLength(1);
+  await folder.completes(node);
+  folder.write({ "changes.csv": "id,value\n3,c\n4,d,extra\n5,e,extra\n" });
+  await folder.completes(node);
+  expect(await folder.loader.letters()).toHaveLength(3);
+  for (const rest of ["4,d\n5,e,extra\n", "4,d\n5,e\n"]) {
+    folder.write({ "changes.csv": `id,value\n3,c\n${rest}` });
+    await folder.completes(node);
+  }
+  expect((await folder.loader.letters()).map(({ record }) => record)).toEqual([expect.stringContaining("2,b,extra")]);
 });
 
 test("a full refresh with keys sets a row of totals aside, and still removes the rows that are gone", async () => {
