@@ -42,6 +42,9 @@ test("words have no case or accents, however they are composed", () => {
   expect(wordsOf("Zürich ZU\u0308RICH İzmir ΟΔΟΣ οδός a_b 1.5 東京の 서울")).toEqual(
     "zurich zurich izmir οδοσ οδοσ a b 1 5 東 京 の 서울".split(" "),
   );
+  expect(wordsOf("Straße STRASSE Łódź KØBENHAVN Đà Diyarbakır")).toEqual(
+    "strasse strasse lodz kobenhavn da diyarbakir".split(" "),
+  );
 });
 
 test("the index finds what a scan of the texts finds", async () => {
