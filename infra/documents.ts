@@ -10,9 +10,14 @@ import type { Construct } from "constructs";
 import type { DocumentSource } from "./props.ts";
 import { allow } from "./rights.ts";
 
+export interface Wanted {
+  readonly sources: readonly DocumentSource[];
+  readonly allowTaps?: boolean;
+}
+
 /** Checking is asynchronous and a construct is not, so another process does it. */
-function gather(project: string, sources: readonly DocumentSource[]): string {
-  const input = JSON.stringify(sources);
+function gather(project: string, wanted: Wanted): string {
+  const input = JSON.stringify(wanted);
   if (Token.isUnresolved(input)) throw new Error("Documents cannot hold values that are only known once the stack is deployed.");
   const script = join(import.meta.dirname, "gather-documents.js");
   const { status, stdout, stderr } = spawnSync(process.execPath, [script], { input, encoding: "utf8", maxBuffer: 2 ** 26 });
@@ -35,11 +40,11 @@ function upload(scope: Construct, text: string): Asset {
 export function publishDocuments(
   scope: Construct,
   project: string,
-  sources: readonly DocumentSource[],
+  wanted: Wanted,
   publisher: IFunction,
 ): CustomResource | undefined {
-  if (sources.length === 0) return undefined;
-  const { bucket, s3BucketName, s3ObjectKey } = upload(scope, gather(project, sources));
+  if (wanted.sources.length === 0) return undefined;
+  const { bucket, s3BucketName, s3ObjectKey } = upload(scope, gather(project, wanted));
   // Not this key alone: a rollback applies the documents of the deployment before.
   publisher.addToRolePolicy(new PolicyStatement(allow("s3", ["GetObject"], bucket.arnForObjects("*.yaml"))));
   return new CustomResource(scope, "Documents", {

@@ -1,4 +1,4 @@
-// Reads a JSON list of document sources from stdin. Prints them as one text, or says on stderr why they cannot be deployed.
+// Reads `Wanted` as JSON from stdin. Prints them as one text, or says on stderr why they cannot be deployed.
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,13 +9,17 @@ import { declaredParameters } from "../shared/manifest/declared-parameters.ts";
 import {
   type Checked,
   type ConnectionDocument,
+  type ConnectorDocument,
   checkDocuments,
   type Diagnostic,
   type Document,
   UnreadableError,
 } from "../shared/manifest/documents.ts";
+import type { FileSpec } from "../shared/manifest/file/spec.ts";
 import { withListedFiles } from "../shared/manifest/tap/listed-files.ts";
+import { tapOf } from "../shared/manifest/tap/settings.ts";
 import { referencedSecret } from "../shared/secrets/references.ts";
+import type { Wanted } from "./documents.ts";
 import type { DocumentSource } from "./props.ts";
 
 const problems: string[] = [];
@@ -62,8 +66,16 @@ async function exposedSecrets({ spec, diagnose }: ConnectionDocument, all: reado
   });
 }
 
+/** What the deployment itself would refuse, at the cost of a rollback. */
+function unrunnable({ type, spec, diagnose }: ConnectorDocument, allowTaps = false): Diagnostic[] {
+  if (!allowTaps && tapOf(type, spec)) return [diagnose("error", ["spec"], "this deployment runs no taps", "set allowTaps")];
+  if (type !== "file" || (spec as FileSpec).location.type !== "local") return [];
+  return [diagnose("error", ["spec", "location"], "a deployment cannot read a folder of this machine", "use s3 or sftp")];
+}
+
+const { sources, allowTaps } = (await json(process.stdin)) as Wanted;
 const found: { place: string; document: Document }[] = [];
-for (const [place, text] of ((await json(process.stdin)) as DocumentSource[]).flatMap(textsOf)) {
+for (const [place, text] of sources.flatMap(textsOf)) {
   const { documents, diagnostics } = await withListedFiles(text, dirname(place)).then(checkText, (error) => ({
     documents: [],
     diagnostics: [problem("", error.message)],
@@ -75,7 +87,9 @@ const all = found.map(({ document }) => document);
 // A directive, such as %YAML, may stand only at the top of a file.
 const whole = all.map(({ text }) => text.replace(/^%.*\n/gm, "")).join("\n---\n");
 if (problems.length === 0) {
-  for (const { place, document } of found) if (document.kind === "Connection") tell(place, await exposedSecrets(document, all));
+  for (const { place, document } of found) {
+    tell(place, document.kind === "Connection" ? await exposedSecrets(document, all) : unrunnable(document, allowTaps));
+  }
   for (const { line: _, ...rest } of (await checkText(whole)).diagnostics) tell(found[rest.document]?.place ?? "", [rest]);
 }
 if (problems.length === 0) process.stdout.write(whole);

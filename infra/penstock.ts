@@ -103,8 +103,9 @@ export class Penstock extends Construct {
       const role = createReader(home, { deployment: name, project, storage, readers });
       this.readerRoles[project] = role;
       new CfnOutput(home, "ReaderRole", { value: role.roleArn });
+      const wanted = { sources: documents, allowTaps: props.allowTaps };
       // A connection's schedule may fire as soon as it is saved.
-      publishDocuments(home, project, documents, functions.publish)?.node.addDependency(scheduling, waits, functions.trigger);
+      publishDocuments(home, project, wanted, functions.publish)?.node.addDependency(scheduling, waits, functions.trigger);
     }
 
     this.api = gateway.api;

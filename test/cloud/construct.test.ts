@@ -12,6 +12,7 @@ import { connection } from "../support/documents.ts";
 import { testFolder } from "../support/platform.ts";
 
 const DOCUMENTS = "test/cloud/documents";
+const TAP = "examples/taps/squares.yaml";
 
 /** The layer is checked with the template, and is not fetched again here. */
 const newStack = () =>
@@ -89,11 +90,30 @@ test.each([
     [connection("other", { connector: "gone", parameters: { Key: "marker-1190" } })],
     /add the connector's document/,
   ],
+  ["a tap, without allowTaps,", [TAP], /squares\.yaml.*runs no taps \(set allowTaps/],
+  [
+    "a local folder",
+    [
+      {
+        apiVersion: "penstock/v1",
+        kind: "Connector",
+        metadata: { name: "exports", connector_type: "file" },
+        spec: { location: { type: "local", path: "." }, nodes: { orders: { glob: "*.csv" } } },
+      },
+    ],
+    /spec\.location: a deployment cannot read a folder/,
+  ],
   ["one name twice", [DOCUMENTS, `${DOCUMENTS}/hello.yaml`], /hello\.yaml: metadata\.name: .*same name/],
   ["a missing file", ["absent.yaml"], /absent\.yaml: there is no such file/],
 ])("documents with %s are refused at synthesis", (_, documents, message) => {
   const create = () => new Penstock(newStack(), "Penstock", { documents });
   expect(create).toThrow(new RegExp(`^(?![^]*marker-1190)[^]*${message.source}`));
+});
+
+test("a tap is deployed with allowTaps", () => {
+  const stack = newStack();
+  new Penstock(stack, "Penstock", { documents: [TAP], allowTaps: true });
+  Template.fromStack(stack).resourceCountIs("Custom::PenstockDocuments", 1);
 });
 
 test("files are deployed together however each was saved", () => {
