@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { findLandlock, withNodePermissions } from "../../../shared/adapters/local/tap-confinement.ts";
 import { runTap } from "../../../shared/adapters/local/tap-runner.ts";
+import { installerEnvironment } from "../../../shared/adapters/local/tap-runtimes.ts";
 import { testFolder } from "../../support/platform.ts";
 import { Loader } from "../../support/run.ts";
 import { tapDocument } from "../../support/taps.ts";
@@ -29,6 +30,28 @@ test.each((await findLandlock()) ? ["node", "python"] : ["node"])("a tap in %s c
   expect(existsSync(join(home, "secrets.key"))).toBe(true);
   await loader.completes(tapDocument(TRIES[runtime], { runtime, streams, settings: { home } }));
   expect(await loader.query("select key, store, write, own from acme.items")).toEqual([[false, false, false, true]]);
+});
+
+const KEEPS_FILES = {
+  node: `
+const os = require("node:os");
+for (const folder of [os.homedir(), os.tmpdir()]) fs.writeFileSync(folder + "/cache", "");
+record({ id: 1, home: os.homedir(), trust: process.env.SSL_CERT_DIR });`,
+  python: `
+import multiprocessing, pathlib
+(pathlib.Path.home() / "cache").touch()
+multiprocessing.get_context("fork").Manager().shutdown()
+record({"id": 1, "home": str(pathlib.Path.home()), "trust": os.environ["SSL_CERT_DIR"]})`,
+};
+
+test.each(["node", "python"])("a tap in %s has a home of its own, and trusts what the machine trusts", async (runtime) => {
+  const authorities = testFolder();
+  vi.stubEnv("SSL_CERT_DIR", authorities);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const loader = new Loader();
+  await loader.completes(tapDocument(KEEPS_FILES[runtime], { runtime, streams }));
+  const [[home, trust]] = await loader.query("select home, trust from acme.items");
+  expect([existsSync(home), trust, installerEnvironment(home).SSL_CERT_DIR]).toEqual([false, authorities, authorities]);
 });
 
 test("under Node's own permissions a tap has its files and packages, and not the home's", async () => {
