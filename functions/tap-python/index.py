@@ -20,8 +20,6 @@ from http.client import HTTPException
 from pathlib import Path
 
 SCRATCH = Path(tempfile.gettempdir(), "penstock-tap")
-HOME = SCRATCH / "home"
-ENVIRONMENT = {"HOME": str(HOME), "TMPDIR": str(HOME)}
 ATTEMPTS = 5
 LOG_BYTES = 256 * 1024
 
@@ -100,16 +98,17 @@ def run(args: list[str], cwd: Path, env: dict[str, str], deadline: float, read) 
 
 def provide_packages(event: dict, deadline: float) -> dict[str, str] | None:
     """Gives how the installer ended, if it failed."""
-    archive, packages = SCRATCH / "packages.tgz", SCRATCH / "site-packages"
+    archive, home, packages = SCRATCH / "packages.tgz", SCRATCH / "home", SCRATCH / "site-packages"
     if transfer(event["urls"]["getPackages"], archive):
         with tarfile.open(archive) as tar:
             tar.extractall(packages, filter="data")
         return None
+    home.mkdir()
     packages.mkdir()
-    listed = HOME / "requirements.txt"
+    listed = home / "requirements.txt"
     listed.write_text("\n".join(event["job"]["requirements"]))
     args = ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check", "--target", str(packages), "-r", str(listed)]
-    env = {**ENVIRONMENT, "PATH": os.environ.get("PATH", os.defpath)}
+    env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(home), "TMPDIR": str(home)}
     end = run(args, SCRATCH / "tap", env, deadline, lambda stdout: stdout.read() and False)
     if end["outcome"] != "done":
         return {**end, "outcome": "notInstalled"} if end["outcome"] == "failed" else end
@@ -160,7 +159,7 @@ def run_tap(event: dict) -> dict[str, str]:
             (SCRATCH / f"{name}.json").write_bytes(text.encode())
             args += [f"--{name}", str(SCRATCH / f"{name}.json")]
     output = SCRATCH / "output.gz"
-    end = run(args, SCRATCH / "tap", ENVIRONMENT, deadline, lambda stdout: copy_output(stdout, output, job.get("enough")))
+    end = run(args, SCRATCH / "tap", {}, deadline, lambda stdout: copy_output(stdout, output, job.get("enough")))
     if end["outcome"] == "done" or job.get("enough"):
         transfer(urls["output"], output, upload=True)
     return end
@@ -169,7 +168,6 @@ def run_tap(event: dict) -> dict[str, str]:
 def handler(event: dict, _context: object) -> dict[str, str]:
     shutil.rmtree(SCRATCH, ignore_errors=True)
     SCRATCH.mkdir(mode=0o700)
-    HOME.mkdir()
     try:
         return run_tap(event)
     finally:

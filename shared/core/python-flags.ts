@@ -1,10 +1,7 @@
-/**
- * Only the standard library, the tap's files and its requirements can be imported. Python itself sets `LC_CTYPE`. It also finds a
- * temporary folder that it may write, and the path in `TMPDIR` is too long for the sockets of `multiprocessing`.
- */
+/** Only the standard library, the tap's files and its requirements can be imported. Python itself sets `LC_CTYPE`. */
 const LAUNCHER = `
 import os, runpy, site, sys
-for name in ("LC_CTYPE", "TMPDIR"): os.environ.pop(name, None)
+os.environ.clear()
 site.setquit()
 site.addsitedir(os.path.abspath("../site-packages"))
 del sys.argv[0]

@@ -27,14 +27,14 @@ test("cfn-lint finds nothing", () => {
 
 const CODE = {
   node: {
-    counts: `const n = (state?.n ?? 0) + 1; record({ id: n, seen: Object.keys(process.env).filter((name) => !/CERT|CA_BUNDLE/.test(name)).sort().join(), size: config.key.length }); save({ n });
+    counts: `const n = (state?.n ?? 0) + 1; record({ id: n, seen: Object.keys(process.env).length, size: config.key.length }); save({ n });
       console.error("using", config.key); if (n === 3) process.exit(4);`,
     endless: "for (let id = 1; ; id++) record({ id });",
     sleeps: "record({ id: 1 }); setInterval(() => {}, 1000);",
   },
   python: {
     counts: `n = (state or {"n": 0})["n"] + 1
-record({"id": n, "seen": ",".join(sorted(os.environ)), "size": len(config["key"])}); save({"n": n})
+record({"id": n, "seen": len(os.environ), "size": len(config["key"])}); save({"n": n})
 print("using", config["key"], file=sys.stderr); exit(4 if n == 3 else 0)`,
     endless: 'import itertools\nfor id in itertools.count(): record({"id": id})',
     sleeps: 'import time\nrecord({"id": 1}); time.sleep(600)',
@@ -64,7 +64,7 @@ describe.each(["node", "python"])("a tap in %s", (runtime) => {
     expect((await t.cli("run", "acme")).text).toMatch(/exit code 4.*using <redacted>/s);
     await t.hasRows(
       ["id", "seen", "size"],
-      [1, 2].map((id) => [id, runtime === "node" ? "HOME,TMPDIR" : "HOME", 12 + runtime.length]),
+      [1, 2].map((id) => [id, 0, 12 + runtime.length]),
     );
   });
 

@@ -43,7 +43,7 @@ test.each(["python", "node"])("requirements in %s are installed once for a versi
   expect(broken.errors[0].message).toMatch(/requirements could not be installed/);
 });
 
-test("a Python tap reads an API with its secret, sees no variable of ours, and leaks nothing when it fails", async () => {
+test("a Python tap reads an API with its secret, sees no variable, and leaks nothing when it fails", async () => {
   const t = open();
   const rows = Array.from({ length: 500 }, (_, id) => ({ id, name: `Zoë ${id}` }));
   const api = await t.api(({ headers }) => (headers.authorization === "token-55123" ? rows : []));
@@ -51,7 +51,7 @@ test("a Python tap reads an API with its secret, sees no variable of ours, and l
 import urllib.request, helper
 if state: raise Exception("refused " + config["token"])
 for row in json.load(urllib.request.urlopen(urllib.request.Request(config["url"], headers={"authorization": config["token"]}))):
-    record({**row, "variables": helper.count([name for name in os.environ if name in ("PATH", "TEAM_PASSWORD", "PENSTOCK_HOME")])})
+    record({**row, "variables": helper.count(os.environ)})
 save({"done": True})`;
   const settings = { url: api.url, token: "{{secret:TOKEN}}" };
   await t.apply(tapDocument(code, { runtime: "python", settings, files: { "helper.py": "count = len" } }));

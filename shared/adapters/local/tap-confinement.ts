@@ -43,7 +43,7 @@ def allow_but_home(path, access):
     for name in os.listdir(path) if path != home and os.access(path, os.R_OK) else []:
         allow_but_home(os.path.join(path, name), access)
 allow_but_home("/", READ)
-for path in ["/dev", "/tmp", "/var/tmp"]: allow_but_home(os.path.realpath(path), ALL)
+for path in ["/dev", "/tmp", "/var/tmp", os.path.expanduser("~/.cache")]: allow_but_home(os.path.realpath(path), ALL)
 for path in own["readable"]: allow(path, READ)
 for path in own["writable"]: allow(path, ALL)
 call(libc.prctl(NO_NEW_PRIVS, 1, 0, 0, 0))

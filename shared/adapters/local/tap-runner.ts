@@ -7,7 +7,7 @@ import { PenstockError } from "../../core/errors.ts";
 import type { TapEnd, TapJob, TapOutput } from "../../ports/taps.ts";
 import type { Confine } from "./tap-confinement.ts";
 import { type Bounds, runProcess } from "./tap-process.ts";
-import { installerEnvironment, RUNTIMES, tapEnvironment } from "./tap-runtimes.ts";
+import { installerEnvironment, RUNTIMES } from "./tap-runtimes.ts";
 
 /** A function on AWS has nothing of Penstock's within reach, and so needs no `confine`. */
 export type Restraints = Bounds & { readonly confine?: Confine };
@@ -75,7 +75,7 @@ function untilEnough({ stream, records }: NonNullable<TapJob["enough"]>, output:
   };
 }
 
-/** Runs a tap in a scratch folder, which holds its home too. `installed` is a folder that `install` has filled. */
+/** Runs a tap in a scratch folder, with an empty environment. `installed` is a folder that `install` has filled. */
 export function runTap(job: TapJob, installed: string, scratch: string, output: TapOutput, bounds: Restraints): Promise<TapEnd> {
   const { packages, flags, interpreter } = RUNTIMES[job.runtime];
   return inFolder(scratch, async (root) => {
@@ -91,9 +91,7 @@ export function runTap(job: TapJob, installed: string, scratch: string, output: 
       args.push(`--${name}`, join(root, `${name}.json`));
     }
     if (job.discover) args.push("--discover");
-    const home = join(root, "home");
-    await mkdir(home);
-    const command = { program: (await interpreter()).program, args, cwd, env: tapEnvironment(home) };
+    const command = { program: (await interpreter()).program, args, cwd, env: {} };
     const confined = bounds.confine?.(command, { writable: [root], readable: [installed] }) ?? command;
     return runProcess(confined, job.enough ? untilEnough(job.enough, output) : output, bounds).catch((error): TapEnd => {
       if (error instanceof Enough) return { outcome: "done", status: "stopped", log: "" };

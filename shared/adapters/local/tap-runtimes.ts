@@ -72,13 +72,8 @@ export const RUNTIMES: Readonly<Record<TapRuntime, Runtime>> = {
 /** They name the certificate authorities that this machine trusts, and hold no secret. */
 const TRUST = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "PIP_CERT"];
 
-/** With no `HOME`, libraries would find the user's own, take credentials from it, and fail to write their caches there. */
-export function tapEnvironment(home: string): Record<string, string> {
-  const trust = TRUST.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
-  return { ...Object.fromEntries(trust), HOME: home, TMPDIR: home };
-}
-
-/** Packages run code as they are built, so an installer gets no more than that and the way to its tools. */
+/** Packages run code as they are built, so an installer gets only what it needs to find its tools and to trust its registry. */
 export function installerEnvironment(home: string): Record<string, string> {
-  return { ...tapEnvironment(home), PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) };
+  const trust = Object.fromEntries(TRUST.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+  return { ...trust, PATH: [dirname(process.execPath), process.env.PATH].join(delimiter), HOME: home, TMPDIR: home };
 }

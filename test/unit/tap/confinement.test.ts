@@ -32,26 +32,12 @@ test.each((await findLandlock()) ? ["node", "python"] : ["node"])("a tap in %s c
   expect(await loader.query("select key, store, write, own from acme.items")).toEqual([[false, false, false, true]]);
 });
 
-const KEEPS_FILES = {
-  node: `
-const os = require("node:os");
-for (const folder of [os.homedir(), os.tmpdir()]) fs.writeFileSync(folder + "/cache", "");
-record({ id: 1, home: os.homedir(), trust: process.env.SSL_CERT_DIR });`,
-  python: `
-import multiprocessing, pathlib
-(pathlib.Path.home() / "cache").touch()
-multiprocessing.get_context("fork").Manager().shutdown()
-record({"id": 1, "home": str(pathlib.Path.home()), "trust": os.environ["SSL_CERT_DIR"]})`,
-};
-
-test.each(["node", "python"])("a tap in %s has a home of its own, and trusts what the machine trusts", async (runtime) => {
-  const authorities = testFolder();
-  vi.stubEnv("SSL_CERT_DIR", authorities);
+test("an installer trusts the authorities that the machine trusts, and gets no other variable", () => {
+  vi.stubEnv("SSL_CERT_DIR", "/certificates");
+  vi.stubEnv("NPM_TOKEN", "secret");
   onTestFinished(() => void vi.unstubAllEnvs());
-  const loader = new Loader();
-  await loader.completes(tapDocument(KEEPS_FILES[runtime], { runtime, streams }));
-  const [[home, trust]] = await loader.query("select home, trust from acme.items");
-  expect([existsSync(home), trust, installerEnvironment(home).SSL_CERT_DIR]).toEqual([false, authorities, authorities]);
+  expect(installerEnvironment("/home")).toMatchObject({ SSL_CERT_DIR: "/certificates", HOME: "/home" });
+  expect(installerEnvironment("/home")).not.toHaveProperty("NPM_TOKEN");
 });
 
 test("under Node's own permissions a tap has its files and packages, and not the home's", async () => {

@@ -166,16 +166,16 @@ test.runIf(await findLandlock()).each([
   await vi.waitFor(() => expect(isAlive(Number(readFileSync(file, "utf8")))).toBe(false));
 });
 
-test("a tap gets its own settings and no variable of ours, and its log is redacted", async () => {
+test("a tap gets its own settings and no variable, and its log is redacted", async () => {
   const loader = new Loader();
   const code = `
-    record({ id: 1, variables: Object.keys(process.env).filter((name) => !/^__CF|CERT|CA_BUNDLE/.test(name)).sort().join(), keys: Object.keys(config).join(), ok: config.auth === "Bearer s3cr3t-value" });
+    record({ id: 1, variables: Object.keys(process.env).filter((name) => !name.startsWith("__CF")).join(), keys: Object.keys(config).join(), ok: config.auth === "Bearer s3cr3t-value" });
     console.error("using", config.auth); if (state) process.exit(1); save({ n: 1 });`;
   const parameters = { Other: { requiredType: "string", attributes: ["SECRET"] }, Unset: { requiredType: "string" } };
   const tap = tapDocument(code, { parameters, settings: { auth: "Bearer {{secret:KEY}}", unset: "{{ parameters.Unset }}" } });
   const given = { KEY: "s3cr3t-value", Other: "another-secret" };
   const { id } = await loader.completes(tap, given);
-  expect(await loader.query("select variables, keys, ok from acme.items")).toEqual([["HOME,TMPDIR", "auth", true]]);
+  expect(await loader.query("select variables, keys, ok from acme.items")).toEqual([["", "auth", true]]);
   const log = await readLog(loader.platform, "default", id, { limit: 100 });
   expect(log.map(({ message }) => message)).toContain("tap: using Bearer <redacted>");
   expect((await loader.fails(tap, given)).errors[0].message).toMatch(/using Bearer <redacted>$/);
