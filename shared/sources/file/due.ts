@@ -54,10 +54,15 @@ async function confirm(location: Location, doubted: readonly (readonly [FileEntr
   return Object.fromEntries(found.flat());
 }
 
-/** With keys, a file keeps the place of its first load, and the files after one that is read are read again, so that they win. */
+/**
+ * With keys, a new or changed file comes after all others. One that was renamed, or whose last read failed, keeps its place, and
+ * the files after it are read again, so that they still win.
+ */
 function inPlace(all: readonly (readonly [FileEntry, Due])[], isDue: (file: Due) => boolean, state: State | undefined): Due[] {
   let last = Object.values(state?.files ?? {}).reduce((most, { place = -1 }) => Math.max(most, place), -1);
-  const placed = all.map(([, file]) => ({ ...file, place: file.before?.place ?? ++last })).sort((a, b) => a.place - b.place);
+  const hasChanged = (file: Due): boolean => isDue(file) && !file.renamedFrom && file.before?.version !== undefined;
+  const placeOf = (file: Due): number => (hasChanged(file) ? undefined : file.before?.place) ?? ++last;
+  const placed = all.map(([, file]) => ({ ...file, place: placeOf(file) })).sort((a, b) => a.place - b.place);
   const first = placed.findIndex(isDue);
   return first < 0 ? [] : placed.slice(first).map((file, index) => ({ ...file, mustRead: index > 0 }));
 }

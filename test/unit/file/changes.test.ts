@@ -62,25 +62,31 @@ test("a later file is no rename for having the content, or the size and time, of
   expect((await folder.rows("_file", "_file")).flat()).toEqual(["mon.csv", "tue.csv", "wed.csv"]);
 });
 
-test("an earlier file that is edited or renamed does not overwrite the keys of a later one", async () => {
+test("a file that is written again under its name is the only one read, and wins", async () => {
+  const folder = new Folder({ "mon.csv": row("mon"), "tue.csv": row("tue") });
+  await folder.completes(keyed);
+  folder.write({ "mon.csv": row("next mon") });
+  expect(await folder.completes(keyed)).toMatchObject({ in: 1 });
+  expect(await folder.rows("value")).toEqual([["next mon"]]);
+});
+
+test("a renamed file does not overwrite the keys of a later one", async () => {
   const folder = new Folder({ "jan.csv": csvOf(2, () => "jan") });
   await folder.completes(keyed);
   folder.write({ "feb.csv": row("feb") });
-  expect(await folder.completes(keyed)).toMatchObject({ in: 1 });
-  folder.write({ "jan.csv": csvOf(2, () => "mended") });
   await folder.completes(keyed);
-  expect((await folder.rows("value")).flat()).toEqual(["feb", "mended"]);
   rename(folder, "jan.csv", "z.csv");
   await folder.completes(keyed);
-  expect((await folder.rows("value")).flat()).toEqual(["feb", "mended"]);
+  expect((await folder.rows("value")).flat()).toEqual(["feb", "jan"]);
 });
 
-test("a later file that fails when it is read again is owed until it has won", async () => {
-  const folder = new Folder({ "a.csv": row("a"), "b.csv": row("b") });
-  await folder.completes(keyed);
-  folder.write({ "a.csv": row("edited"), "b.csv": row('"never closed') });
+test.each([
+  ["earlier", { "a.csv": row('"never closed'), "b.csv": row("b") }],
+  ["later", { "a.csv": row("a"), "b.csv": row('"never closed') }],
+])("once the %s file that failed is mended, the later file wins", async (_, files) => {
+  const folder = new Folder(files);
   await folder.ends("Partial", keyed);
-  folder.write({ "b.csv": row("b") });
+  for (const [name, text] of Object.entries(files)) if (text.includes("never")) folder.write({ [name]: row(name[0]) });
   await folder.completes(keyed);
   expect(await folder.rows("value")).toEqual([["b"]]);
 });
