@@ -1,8 +1,9 @@
+import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { promisify } from "node:util";
 import { crc32, createGunzip, createInflateRaw } from "node:zlib";
 import type { Entry, Options, ZipFile } from "yauzl";
-import { type Body, spool } from "../../core/body.ts";
+import { type Body, bodyOf, spool } from "../../core/body.ts";
 import { messageOf, PenstockError } from "../../core/errors.ts";
 import { Pause } from "../../core/pause.ts";
 import { total } from "../../core/total.ts";
@@ -81,12 +82,22 @@ function listEntries(zip: ZipFile): Promise<Entry[]> {
   });
 }
 
-async function* entryBytes(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
+/** The library's own streams crash the process when one is left with a read waiting, and they inflate only 16 KB at a time. */
+async function storedBytes({ buffer, path }: Body, zip: ZipFile, entry: Entry): Promise<Readable> {
+  const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+  const end = start + entry.compressedSize;
+  if (buffer || start === end) return Readable.from(buffer ? bodyOf(buffer.subarray(start, end)).stream() : []);
+  return createReadStream(path as string, { start, end: end - 1, highWaterMark: IN_LARGE_PIECES.chunkSize });
+}
+
+async function* entryBytes(archive: Body, zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
   if (entry.isEncrypted())
     throw new PenstockError("source_failed", `${entry.fileName} in the archive is encrypted, and cannot be read.`);
-  // The library would inflate 16 KB at a time, and each piece costs a wait for another thread.
-  const isDeflated = entry.isCompressed();
-  const stored = await zip.openReadStreamPromise(entry, isDeflated ? { decodeFileData: false } : {});
+  if (!entry.canDecodeFileData()) {
+    throw new PenstockError("source_failed", `${entry.fileName} in the archive is not stored or deflated, and cannot be read.`);
+  }
+  const isDeflated = entry.compressionMethod !== 0;
+  const stored = await storedBytes(archive, zip, entry);
   let checksum = 0;
   let size = 0;
   for await (const chunk of isDeflated ? pipeline(stored, createInflateRaw(IN_LARGE_PIECES), () => {}) : stored) {
@@ -115,7 +126,7 @@ export async function readZip(archive: Body): Promise<Zip> {
     const files = entries.map((entry) => ({
       name: entry.fileName,
       bytes: entry.uncompressedSize,
-      stream: () => expanded(archive, entryBytes(zip, entry)),
+      stream: () => expanded(archive, entryBytes(archive, zip, entry)),
     }));
     return { files, close: () => zip.close() };
   } catch (error) {

@@ -1,8 +1,10 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fileBody } from "../../../shared/core/body.ts";
+import { readZip } from "../../../shared/records/decode/archive.ts";
 import { Undecodable } from "../../../shared/records/decode/index.ts";
 import { zipOf as archiveOf } from "../../support/archives.mjs";
 import { testFolder } from "../../support/platform.ts";
@@ -29,6 +31,26 @@ test("every data file of a zip is read, in name order", async () => {
     });
   }
   expect((await decodeAll(zipOf({ "a.csv": "a\n1\n" }), zip)).records).toEqual([{ a: "1" }]);
+});
+
+test("files of a zip on disk can be left part of the way through, side by side", async () => {
+  const text = Array.from({ length: 200_000 }, (_, n) => (Math.imul(n, 0x9e3779b1) >>> 0).toString(36)).join("\n");
+  const path = join(testFolder(), "large.zip");
+  writeFileSync(path, zipOf({ "a.csv": text }));
+  const archive = await readZip(fileBody(path));
+  const [file] = archive.files;
+  const start = async () => {
+    for await (const chunk of file.stream()) return text.startsWith(chunk.toString());
+  };
+  expect(await Promise.all(Array.from({ length: 20 }, start))).toEqual(Array(20).fill(true));
+  expect((await buffer(file.stream())).toString() === text).toBe(true);
+  archive.close();
+});
+
+test("a compression method that cannot be read is named as the cause", async () => {
+  const bytes = zipOf({ "a.csv": "a\n1\n" });
+  bytes[bytes.indexOf("PK\x01\x02") + 10] = 12;
+  await expect(decodeAll(bytes, zip)).rejects.toThrow(/a.csv in the archive is not stored or deflated/);
 });
 
 test("an archive that is cut short or damaged is never a page", async () => {
