@@ -1,4 +1,5 @@
 // The CPU time of one page of every list, in a large project against a small one: npm run bench:lists
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { ROUTES } from "../../shared/api/routes.ts";
 import { appendLog, logLine } from "../../shared/runs/log.ts";
@@ -60,6 +61,8 @@ const LISTS = [
 ];
 
 async function cpuMs(world, name, input) {
+  // Keeps the caller under the API's rate limit.
+  await sleep(CALLS / 2);
   const before = process.cpuUsage();
   for (let call = 0; call < CALLS; call++) await world.client.call(name, input(world));
   const { user, system } = process.cpuUsage(before);
