@@ -106,7 +106,7 @@ export async function discardLetters(
   const table = await tableWithLetters(platform, project, connection);
   if (!table) return 0;
   const { conditionOf, deleteLetters } = await import("./letters/read.ts");
-  return withTools(platform, (tools) => deleteLetters(tools, table.home, conditionOf(filter)));
+  return withTools(platform, async (tools) => deleteLetters(tools, table.home, await conditionOf(tools, filter)));
 }
 
 export async function dropLetters(platform: Platform, project: string, connection: string): Promise<void> {

@@ -125,7 +125,8 @@ export async function closeSettled(tools: Tools, home: Home, request: LoadReques
     { name: "VARCHAR", since: "BIGINT" },
   );
   const isSuperseded = `EXISTS (FROM ${spans} span WHERE span.name = "partition" AND span.since <= epoch_ms(${LOADED_AT}))`;
-  const settled = replays.length > 0 ? conditionOf({ ids: replays }) : `${conditionOf({ node })} AND ${isSuperseded}`;
+  const settled =
+    replays.length > 0 ? await conditionOf(tools, { ids: replays }) : `${await conditionOf(tools, { node })} AND ${isSuperseded}`;
   const conditions = [settled, `${RUN_ID} <> ${quote(request.runId)}`];
   if (request.letters.length > 0) {
     const id = LANDED.filter(({ name }) => name === "id");

@@ -4,13 +4,14 @@ import { deleteRows } from "../deletes.ts";
 import type { Home } from "../home.ts";
 import { type Field, sqlType } from "../iceberg/types.ts";
 import { LOADED_AT, RUN_ID } from "../schema.ts";
-import { columnOf, identifier, isAmong, quote } from "../sql.ts";
+import { columnOf, identifier, quote, tableOf } from "../sql.ts";
 import { Stored } from "../stored.ts";
 import { openTable, readTable, type Table } from "../table.ts";
 import type { Tools } from "../tools.ts";
 import type { DeadLetter, LetterFilter, LetterGroup } from "./types.ts";
 
 const FILTERED = ["id", "node", "reason", "field", "partition", RUN_ID];
+const IDS_AT_ONCE = 5000;
 
 /** Where a letter is in the order of a list: its age in microseconds, its place in its load, and its id. */
 export type Place = readonly [number, number, string];
@@ -22,12 +23,23 @@ async function scan(stored: Stored, names?: readonly string[]): Promise<string> 
   return `(SELECT file, pos, ${columns.join()} FROM ${await stored.scan(stored.table.data, fields)})`;
 }
 
-export function conditionOf({ ids, node, reason, field, run }: LetterFilter): string {
+/** DuckDB holds some fifteen copies of a statement, so a long list goes in by parts. */
+async function isListed({ session }: Tools, ids: readonly string[]): Promise<string> {
+  await session.run("CREATE OR REPLACE TEMP TABLE listed (id VARCHAR)");
+  for (let at = 0; at < ids.length; at += IDS_AT_ONCE) {
+    const rows = ids.slice(at, at + IDS_AT_ONCE).map((id) => ({ id }));
+    await session.run(`INSERT INTO listed FROM ${tableOf(rows, { id: "VARCHAR" })}`);
+  }
+  return "id IN (FROM listed)";
+}
+
+/** It holds in this session, until the next one with `ids`. */
+export async function conditionOf(tools: Tools, { ids, node, reason, field, run }: LetterFilter): Promise<string> {
   const equal = Object.entries({ node, reason, field, [RUN_ID]: run }).flatMap(([name, value]) => {
     if (value === undefined) return [];
     return name === "field" && value === "" ? "field IS NULL" : `${name} = ${quote(value)}`;
   });
-  return [...equal, ids ? isAmong("id", ids) : "true"].join(" AND ");
+  return [...equal, ids ? await isListed(tools, ids) : "true"].join(" AND ");
 }
 
 const withoutNulls = <T>(row: object): T => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as T;
@@ -57,7 +69,7 @@ export async function* readLetters(
   const names = Object.keys(TEXTS);
   const select = `
     SELECT epoch_us(${LOADED_AT}) AS age, nth, record, applied, scope, ${Object.values(TEXTS).map(identifier)}
-    FROM ${letters} WHERE ${conditionOf(filter)} ${after ? `AND (age, nth, id) > (${after[0]}, ${after[1]}, ${quote(after[2])})` : ""}
+    FROM ${letters} WHERE ${await conditionOf(tools, filter)} ${after ? `AND (age, nth, id) > (${after[0]}, ${after[1]}, ${quote(after[2])})` : ""}
     ${limit === undefined ? "" : `ORDER BY age, nth, id LIMIT ${limit}`}`;
   for await (const rows of tools.session.batches(select)) {
     yield rows.map(([age, nth, record, applied, scope, ...texts]) => {
@@ -75,16 +87,16 @@ export async function* readLetters(
 /** The ids of the letters that meet a filter, by node. */
 export async function readIds(tools: Tools, table: Table, filter: LetterFilter): Promise<[node: string, ids: string[]][]> {
   const letters = await scan(new Stored(tools, await openTable(table)), FILTERED);
-  const rows = await tools.session.rows<{ node: string; ids: string[] }>(
-    `SELECT node, list(id ORDER BY id) AS ids FROM ${letters} WHERE ${conditionOf(filter)} GROUP BY node ORDER BY node`,
+  const rows = await tools.session.rows<{ node: string; ids: string }>(
+    `SELECT node, string_agg(id, ' ') AS ids FROM ${letters} WHERE ${await conditionOf(tools, filter)} GROUP BY node ORDER BY node`,
   );
-  return rows.map(({ node, ids }) => [node, ids]);
+  return rows.map(({ node, ids }) => [node, ids.split(" ").sort()]);
 }
 
 export async function readCounts(tools: Tools, table: Table, filter: LetterFilter): Promise<Omit<LetterGroup, "connection">[]> {
   const letters = await scan(new Stored(tools, await openTable(table)), FILTERED);
   const rows = await tools.session.rows<object>(`
-    SELECT node, reason, field, count(*) AS count FROM ${letters} WHERE ${conditionOf(filter)}
+    SELECT node, reason, field, count(*) AS count FROM ${letters} WHERE ${await conditionOf(tools, filter)}
     GROUP BY ALL ORDER BY count DESC, node, reason, field`);
   return rows.map((row) => withoutNulls(row));
 }
