@@ -7,7 +7,7 @@ import { serve } from "./rehearsal/loopback.ts";
 import { CloudSandbox } from "./rehearsal/sandbox.ts";
 import { rehearsal } from "./rehearsal/suite.ts";
 
-const cloud = rehearsal({ environment: { PENSTOCK_TUNING: JSON.stringify({ checkpointMs: 200 }) } });
+const cloud = rehearsal({ environment: { PENSTOCK_TUNING: JSON.stringify({ checkpointMs: 0 }) } });
 const ROWS = 200_000;
 
 function sandbox() {
